@@ -1,0 +1,92 @@
+"""The flows: documents -> annotate -> link -> (train) -> score -> pool, select and fuse -> publish."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from prefect import Task, flow
+
+from kgpop.corpus.intake import Intake
+from kgpop.flows import monitoring, tasks
+from kgpop.flows.runner import Runner
+from kgpop.settings import Settings
+from kgpop.steps import choices, graph
+from kgpop.steps.job import Job
+from kgpop.steps.shard import NAME_DIGESTS
+from kgpop.workspace.folder import Workspace
+
+Report = dict[str, Any]
+
+
+@flow(name="kgpop-ingest", on_failure=[monitoring.notify], on_crashed=[monitoring.notify], persist_result=False)
+def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
+    """Bring the graph up to date. The settings are those of the project's kgpop.toml, overridden by `options`."""
+    settings = Settings.load(Path(project), **options or {})
+    with _running(settings, "run") as (run, job, run_id):
+        notes: list[str] = []
+        intake = run.call(tasks.read_corpus, job=job)
+        job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
+        job = replace(job, model=choices.given_model(job, intake.refused, notes))
+        _link(run, job, intake)
+        if settings.retrain or not job.model:
+            from kgpop.flows.train import train
+
+            trained = train(run, job, intake.shards, notes)
+            job = replace(job, model=choices.unless_refused(trained, job.model, intake.refused, notes))
+        return _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), notes)
+
+
+@flow(name="kgpop-forget", persist_result=False)
+def forget(workspace: str, document: str) -> Report:
+    """Remove a document, with the settings, KB and model of the current graph."""
+    kept = Workspace.open(Path(workspace)).current().settings
+    with _running(Settings(**kept, workspace=Path(workspace), confirm_retractions=True), "forget") as (
+        run,
+        job,
+        run_id,
+    ):
+        current = job.workspace.current()
+        job = replace(job, kb=current.kb, model=current.model)
+        intake = run.call(tasks.forget_document, job=job, document=document)
+        _link(run, job, intake)
+        return _publish(run, job, run_id, intake, current.counts["predicates"], [])
+
+
+@contextmanager
+def _running(settings: Settings, command: str) -> Iterator[tuple[Runner, Job, str]]:
+    workspace, run = Workspace.create(settings.workspace), Runner(settings.workers)
+    monitoring.show_progress()
+    with workspace.recording(command) as run_id:
+        try:
+            yield run, Job(settings, workspace.catalog.current()), run_id
+        finally:
+            run.release()
+
+
+def _link(run: Runner, job: Job, intake: Intake) -> None:
+    _for_missing(run, tasks.annotate, job, job.annotations, intake)
+    run.map(tasks.digest_names, [] if job.workspace.shards.exists(job.kb, NAME_DIGESTS) else [{"job": job}])
+    _for_missing(run, tasks.link, job, job.sentences, intake)
+
+
+def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:
+    _for_missing(run, tasks.score, job, job.instances, intake)
+    run.release()
+    snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
+    if not graph.is_current(job, draft):
+        decided = run.call(tasks.fuse, job=job, draft=draft)
+        snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, decided=decided)
+    report = (
+        graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
+    )
+    run.call(tasks.commit, job=job, run=run_id, report=report, intake=intake, snapshot=snapshot)
+    monitoring.publish_artifacts(job, report)
+    return report
+
+
+def _for_missing(run: Runner, task: Task, job: Job, stage: str, intake: Intake) -> None:
+    """Run a task for each shard whose output the stage lacks."""
+    missing = [shard for shard in intake.shards if not job.workspace.shards.exists(stage, shard)]
+    run.map(task, [{"job": job, "shard": shard} for shard in missing])

@@ -1,0 +1,58 @@
+"""The stages as Prefect tasks. Those that take a shard run in the pool, and their results are files."""
+
+from collections.abc import Callable
+from typing import Any
+
+from prefect import Task
+from prefect.cache_policies import NO_CACHE
+
+from kgpop.corpus.intake import Intake
+from kgpop.kb import tables
+from kgpop.steps import graph, history, shard
+from kgpop.steps.job import Job
+
+
+def _is_transient(_task: Any, _run: Any, state: Any) -> bool:
+    return isinstance(state.result(raise_on_failure=False), ConnectionError | TimeoutError | BlockingIOError)
+
+
+def stage(name: str, function: Callable[..., Any], run_name: str | None = None) -> Task:
+    """A task that is retried only after an error that may pass. Shards are the cache, so Prefect keeps no result."""
+    return Task(
+        function,
+        name=name,
+        task_run_name=run_name or name,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        retries=2,
+        retry_delay_seconds=[2, 10],
+        retry_condition_fn=_is_transient,
+    )
+
+
+def _read_corpus(job: Job) -> Intake:
+    intake = Intake(job.workspace, job.settings)
+    intake.read_corpus()
+    return intake
+
+
+def _forget(job: Job, document: str) -> Intake:
+    intake = Intake(job.workspace, job.settings)
+    intake.forget(document)
+    return intake
+
+
+def _import_kb(job: Job) -> str:
+    return tables.import_kb(job.workspace, job.settings)
+
+
+read_corpus = stage("read corpus", _read_corpus)
+forget_document = stage("forget", _forget)
+import_kb = stage("read KB", _import_kb)
+digest_names = stage("index KB", shard.digest_names)
+annotate = stage("annotate", shard.annotate_shard, "annotate {shard}")
+link = stage("link", shard.link_shard, "link {shard}")
+score = stage("score", shard.score_shard, "score {shard}")
+fuse = stage("pool, select and fuse", graph.fuse)
+write_snapshot = stage("publish", graph.write_snapshot)
+commit = stage("commit", history.commit)

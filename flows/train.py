@@ -1,0 +1,41 @@
+"""Training, as a part of the ingestion flow. It is imported only when it is needed, since it loads PyTorch."""
+
+from pathlib import Path
+
+from kgpop.flows.runner import Runner
+from kgpop.flows.tasks import stage
+from kgpop.steps import choices, training
+from kgpop.steps.job import Job
+
+plan_folds = stage("align", training.plan_folds)
+make_bags = stage("make bags", training.make_bags)
+train_mlnrnn = stage("train MLNRNN", training.train_network)
+train_selector = stage("train the selector", training.train_network)
+train_reader = stage("train the reader", training.train_network)
+calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}")
+fit_fuser = stage("fit the fuser", training.fit_fuser)
+worth_of = stage("judge the current model", training.worth_of)
+
+
+def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
+    """Train a model, and return its id unless the job's own model is better."""
+
+    def score_hidden_subjects(pairs: list[tuple[training.Fold, Path]]) -> None:
+        calls = [{"fold": fold, "folder": folder, "shard": shard} for fold, folder in pairs for shard in shards]
+        exists = job.workspace.shards.exists
+        run.map(calibrate, [c for c in calls if not exists(c["fold"].calibration(c["folder"]), c["shard"])])
+
+    folds = run.call(plan_folds, job=job, shards=shards)
+    for fold in folds:
+        run.call(make_bags, fold=fold)
+    run.map(train_mlnrnn, [{"fold": fold, "name": "mlnrnn"} for fold in folds])
+    run.map(train_selector, [{"fold": fold, "name": "selector"} for fold in folds])
+    if job.settings.second_look:
+        run.map(train_reader, [{"fold": fold, "name": "reader"} for fold in folds])
+    score_hidden_subjects([(fold, fold.folder) for fold in folds])
+    new = run.call(fit_fuser, folds=folds)
+    if not job.model:
+        return str(new[0])
+    current = job.workspace.models / job.model
+    score_hidden_subjects([(folds[0], current)])
+    return choices.better_model(new, (job.model, run.call(worth_of, fold=folds[0], folder=current)), notes)

@@ -1,0 +1,67 @@
+"""Annotate a shard of documents with tokens, sentences and named entities. Nothing here depends on the KB."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from kgpop.annotate.ner import Entity, find_entities
+from kgpop.annotate.sentences import sentence_starts
+from kgpop.workspace.schemas import ANNOTATIONS
+
+_PASSAGE_CHARS = 20_000  # a longer text goes through NER in passages, which bounds memory
+_BATCH_CHARS = 200_000
+
+
+def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
+    """Return one row of `ANNOTATIONS` for each row of `DOCUMENTS`, in the same order."""
+    texts = documents["text"].to_pylist()
+    rows: list[dict[str, Any]] = [
+        {"version": version, "starts": [], "ends": [], "entities": []} for version in documents["version"].to_pylist()
+    ]
+    for batch in _batches(texts):
+        docs = [nlp.make_doc(texts[row][start:end]) for row, start, end in batch]
+        for (row, start, _), doc, entities in zip(batch, docs, find_entities(nlp, docs), strict=True):
+            _append(rows[row], doc, start, entities)
+    for annotation, text in zip(rows, texts, strict=True):
+        annotation["sentences"] = sentence_starts(
+            text, annotation["starts"], annotation["ends"], annotation["entities"], english=nlp.lang == "en"
+        )
+    return pa.Table.from_pylist(rows, ANNOTATIONS)
+
+
+def _batches(texts: list[str]) -> Iterator[list[tuple[int, int, int]]]:
+    """Group passages (row, start, end), those of similar documents' lengths together and each text's in order."""
+    batch, size = [], 0
+    for row in sorted(range(len(texts)), key=lambda row: len(texts[row])):
+        for start, end in _passages(texts[row]):
+            batch.append((row, start, end))
+            size += end - start
+            if size >= _BATCH_CHARS:
+                yield batch
+                batch, size = [], 0
+    yield batch
+
+
+def _passages(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while len(text) - start > _PASSAGE_CHARS:
+        limit = start + _PASSAGE_CHARS
+        cuts = (text.rfind(mark, start + _PASSAGE_CHARS // 2, limit) + 1 for mark in ("\n\n", ". ", " "))
+        end = next(filter(None, cuts), limit)
+        yield start, end
+        start = end
+    yield start, len(text)
+
+
+def _append(row: dict[str, Any], doc: Doc, offset: int, entities: list[Entity]) -> None:
+    """Add a passage's tokens and entities to its document's row, leaving out the tokens that are white space."""
+    starts, lengths, is_space = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int64).reshape(-1, 3).T
+    kept = is_space == 0
+    renumbered = (len(row["starts"]) + np.concatenate([[0], np.cumsum(kept)])).tolist()
+    row["entities"] += [(renumbered[first], renumbered[last], label) for first, last, label in entities]
+    row["starts"] += (offset + starts[kept]).tolist()
+    row["ends"] += (offset + starts[kept] + lengths[kept]).tolist()

@@ -1,0 +1,141 @@
+"""The Python API. Each command of the CLI is one call here."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import resources
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from kgpop.bags.relations import read_wanted
+from kgpop.corpus.files import find_sources
+from kgpop.errors import InputError
+from kgpop.flows.launch import launch
+from kgpop.graph import explain, export, query
+from kgpop.graph.snapshot import SnapshotFiles
+from kgpop.kb.rdf import find_files
+from kgpop.settings import Settings
+from kgpop.workspace import models
+from kgpop.workspace.catalog import Run
+from kgpop.workspace.folder import Workspace
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a run did."""
+
+    run: str
+    model: str
+    documents: dict[str, int]  # held, added, changed and removed
+    skipped: dict[str, dict[str, Any]]  # for each reason, a count and examples
+    links: dict[str, int]
+    facts: dict[str, int]  # published, new (the KB lacks them), added, retracted and conflicts
+    relations: list[dict[str, Any]]  # the same for each relation
+    notes: list[str]
+    seconds: dict[str, float]  # of each stage
+
+
+@dataclass(frozen=True)
+class Status:
+    workspace: Path
+    runs: list[Run]  # the latest first
+    graph: Report | None  # of the current graph, with the skips and notes of the last run that read the corpus
+    model_folder: Path | None
+    conflicts: list[dict[str, Any]]  # the most confident triples that contradict the KB
+
+
+class Project:
+    """A workspace with its settings: the keyword arguments, then `KGPOP_*` variables, then `folder`'s kgpop.toml.
+
+    Every method raises `KgpopError` for a problem that the user can mend. A failed run changes nothing.
+    """
+
+    def __init__(self, folder: str | PathLike[str] = ".", **settings: Any) -> None:
+        self.settings = Settings.load(Path(folder), **settings)
+
+    @classmethod
+    def demo(cls, folder: str | PathLike[str], **settings: Any) -> "Project":
+        """Write the sample project into a new or empty folder. One that already holds it is left as it is."""
+        target = Path(folder)
+        with resources.as_file(resources.files("kgpop.demo") / "project") as sample:
+            if not (target.exists() and (target.is_file() or any(target.iterdir()))):
+                shutil.copytree(sample, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            elif not all((target / path.relative_to(sample)).exists() for path in sample.rglob("*")):
+                raise InputError(f"{target} holds other files. Give the demo a new or empty folder.")
+        return cls(target, **{"workspace": target / "workspace"} | settings)
+
+    def run(self) -> Report:
+        """Read new and changed documents, train if there is no model or `retrain` is set, and publish."""
+        self.check_paths()
+        workspace = Workspace.create(self.settings.workspace)
+        with workspace.writing():
+            pass  # refuse a busy workspace before a server is started
+        return Report(
+            **launch(
+                "ingest", workspace.root, options=self.settings.model_dump(mode="json"), project=str(workspace.root)
+            )
+        )
+
+    def check_paths(self) -> None:
+        """Fail at once on a path that does not lead to what it should."""
+        find_sources(self.settings.corpus)
+        find_files(self.settings.kb)
+        read_wanted(self.settings.relations)
+        if self.settings.model:
+            models.find(self.settings.model)
+
+    def forget(self, document: str) -> Report:
+        """Remove a document, and the facts that rest on it alone. It is not read in again until it changes."""
+        root = self._current().workspace.root
+        return Report(**launch("forget", root, workspace=str(root), document=document))
+
+    def rollback(self) -> str:
+        """Restore the previous graph and model, and return the id of the run that made them."""
+        from kgpop.steps.history import roll_back
+
+        workspace = Workspace.open(self.settings.workspace)
+        with workspace.recording("rollback") as run:
+            return roll_back(workspace, run).run
+
+    def status(self) -> Status:
+        workspace = Workspace.open(self.settings.workspace)
+        runs, snapshot = workspace.catalog.runs(), workspace.catalog.current()
+        if not snapshot:
+            return Status(workspace.root, runs[:10], None, None, [])
+        made = next(run.report for run in runs if run.id == snapshot.run)
+        read = next(run.report for run in runs if (run.command, run.state) == ("run", "completed"))
+        with SnapshotFiles(workspace, snapshot).engine() as db:
+            conflicts = db.rows("conflicts")
+        graph = Report(**made | {name: read[name] for name in ("skipped", "notes")})
+        return Status(workspace.root, runs[:10], graph, workspace.models / snapshot.model, conflicts)
+
+    def query(self, sparql: str) -> query.Result:
+        """Evaluate a SPARQL query over the union of the graphs. The result is pyoxigraph's."""
+        return query.run_query(self._current().open_store(), sparql)
+
+    def dataset(self) -> "rdflib.Dataset":
+        """The current graph as a read-only rdflib dataset, whose default graph is the union of the named ones."""
+        import oxrdflib
+        import rdflib
+
+        return rdflib.Dataset(oxrdflib.OxigraphStore(store=self._current().open_store()), default_union=True)
+
+    def explain(self, subject: str, predicate: str, object: str) -> list[explain.Explanation]:
+        """The evidence for a triple, given by IRIs or labels, and why it is or is not published."""
+        return explain.explain(self._current(), subject, predicate, object)
+
+    def facts(self, *, min_confidence: float | None = None) -> Iterator[dict[str, Any]]:
+        """The published facts. A `min_confidence` below the workspace's adds the unpublished candidates."""
+        return export.facts(self._current(), min_confidence)
+
+    def export(self, output: BinaryIO, *, format: str = "jsonl", min_confidence: float | None = None) -> None:
+        """Write the same facts as jsonl, csv, parquet, nt, nq, ttl or trig."""
+        export.export(self._current(), format, min_confidence, output)
+
+    def _current(self) -> SnapshotFiles:
+        workspace = Workspace.open(self.settings.workspace)
+        return SnapshotFiles(workspace, workspace.current())

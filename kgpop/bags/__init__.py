@@ -1,0 +1,1 @@
+"""Turn linked sentences into the arrays and labelled bags that the networks read."""

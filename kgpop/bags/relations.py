@@ -1,0 +1,87 @@
+"""Choose the relations to learn, and the subjects to set aside for calibration."""
+
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from kgpop.errors import InputError
+from kgpop.workspace.engine import Engine
+
+_LOTS = 60  # as in sql/kb_facts.sql
+_ENOUGH_FOR_ONE_FOLD = 1000  # aligned facts
+_MAX_FOLDS = 2
+
+
+@dataclass(frozen=True)
+class Relation:
+    iri: str
+    label: str
+    facts: int  # those with both entities in one sentence of the training corpus
+    head_kinds: list[str]
+    tail_kinds: list[str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    relations: list[Relation]
+    left_out: list[Relation]
+    folds: list[list[int]]  # for each network, the lots of the subjects that it never trains on; the first is kept
+
+
+def plan_training(db: Engine, wanted: list[str] | None, *, min_facts: int) -> Plan:
+    """Take the wanted relations, or all of the KB's, that have enough aligned facts.
+
+    A sixth of the subjects are set aside. With few facts, further networks set aside other sixths, to calibrate only.
+    """
+    db.create("pairs", known_only=True)
+    known = [Relation(**row) for row in db.rows("aligned")]
+    if wanted is not None:
+        by_name = {name: relation for relation in known for name in (relation.label, relation.iri)}
+        chosen = {relation.iri: relation for relation in (by_name.get(n) or Relation(n, n, 0, [], []) for n in wanted)}
+        known = list(chosen.values())
+    relations = sorted((relation for relation in known if relation.facts >= min_facts), key=lambda r: r.iri)
+    if not relations:
+        best = ", ".join(f"{r.label} ({r.facts})" for r in sorted(known, key=lambda r: -r.facts)[:5]) or "none"
+        raise InputError(
+            f"The KB aligns with too little of the corpus to learn from. A relation needs {min_facts} facts whose "
+            f"two entities share a sentence; the best have: {best}. Add documents about the KB's entities, add "
+            "facts or aliases to the KB, or check the IRIs in --relations."
+        )
+    lots = list(range(_LOTS))
+    count = min(_MAX_FOLDS, math.ceil(_ENOUGH_FOR_ONE_FOLD / sum(relation.facts for relation in relations)))
+    folds = [lots[start::6] for start in range(count)]
+    return Plan(relations, [relation for relation in known if relation not in relations], folds)
+
+
+def read_wanted(path: Path | None) -> list[str] | None:
+    """Read a file with one relation's IRI or label on each line."""
+    if path is None:
+        return None
+    try:
+        lines = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"The relations file {path} cannot be read: {error}. Check --relations.") from None
+    if wanted := [line.strip("<>") for line in lines if line and not line.startswith("#")]:
+        return wanted
+    raise InputError(f"{path} lists no relation. Write one IRI on each line, or leave out --relations.")
+
+
+def attach_relations(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> None:
+    """Make the tables of what the KB says about the relations."""
+    db.attach(relations=pa.Table.from_pylist([asdict(r) | {"relation": n} for n, r in enumerate(relations)]))
+    for statement in ("profiles", "truths", "type_fits"):
+        db.create(statement, hidden_lots=hidden_lots)
+
+
+def kinds_fit(relations: list[Relation], head_kinds: pa.ChunkedArray, tail_kinds: pa.ChunkedArray) -> np.ndarray:
+    """Whether each relation takes each pair's kinds of entity. [pairs, relations]."""
+
+    def fit(kinds: pa.ChunkedArray, taken: list[list[str]]) -> np.ndarray:
+        encoded = kinds.combine_chunks().dictionary_encode()
+        table = [[kind in allowed for allowed in taken] for kind in encoded.dictionary.to_pylist()]
+        return np.array(table, bool).reshape(-1, len(taken))[encoded.indices.to_numpy()]
+
+    return fit(head_kinds, [r.head_kinds for r in relations]) & fit(tail_kinds, [r.tail_kinds for r in relations])

@@ -1,0 +1,34 @@
+"""The `kgpop` command: thin wrappers over `kgpop.Project`. Results go to stdout, and progress to stderr."""
+
+import sys
+
+import typer
+
+from kgpop.cli import reading, running
+from kgpop.errors import KgpopError
+
+app = typer.Typer(
+    help="Grow a knowledge graph from text, learning from the graph itself.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    running.demo,
+    running.run,
+    running.forget,
+    running.rollback,
+    running.schedule,
+    reading.status,
+    reading.query,
+    reading.explain,
+    reading.export,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except KgpopError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,102 @@
+"""Results as people read them on a terminal."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+if TYPE_CHECKING:
+    from kgpop.api import Report, Status
+    from kgpop.graph.explain import Explanation
+
+_CONTROL = re.compile(r"\r\n|[\x00-\x1f\x7f-\x9f]")
+_QUERY = """SELECT ?subject ?relation ?object ?confidence WHERE {
+    ?fact kgp:inSeedKb false ; kgp:confidence ?confidence ; rdf:subject/rdfs:label ?subject ;
+          rdf:predicate/rdfs:label ?relation ; rdf:object/rdfs:label ?object
+  } ORDER BY DESC(?confidence) LIMIT 10"""
+
+
+def _text(value: object) -> str:
+    """A document's text must not steer the terminal."""
+    return f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", str(value))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns. No cell is ever cut short."""
+    lines = [list(map(_text, row)) for row in (header, *rows)]
+    widths = [min(60, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for cells in lines:
+        print(
+            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)).rstrip()
+        )
+
+
+def summary(report: "Report", workspace: Path) -> None:
+    documents, facts = report.documents, report.facts
+    print(f"Run {report.run} finished, with model {report.model}.")
+    print("Documents: {held:,} held; {added:,} added, {changed:,} changed, {removed:,} removed.".format(**documents))
+    print(
+        "Facts: {published:,} published, {new:,} of them new to the KB; {added:,} added, {retracted:,} retracted.".format(
+            **facts
+        )
+    )
+    if facts["conflicts"]:
+        print(f"Held back: {facts['conflicts']:,} that contradict the KB. `kgpop status` shows them.")
+    _remarks(report, examples=3)
+    shown = workspace.relative_to(Path.cwd()) if workspace.is_relative_to(Path.cwd()) else workspace
+    print(f"\nTry:\n  kgpop query --workspace {shlex.quote(str(shown))} '{_QUERY}'")
+
+
+def status(found: "Status") -> None:
+    print(f"Workspace: {found.workspace}")
+    if graph := found.graph:
+        print(f"Documents: {graph.documents['held']:,}")
+        print(
+            "Facts: {published:,} published, {new:,} of them new to the KB; {conflicts:,} in conflict with it".format(
+                **graph.facts
+            )
+        )
+        print(f"Model: {graph.model}, with its report in {found.model_folder}/report.md\n")
+        columns = ["label", "published", "new", "conflicts"]
+        table(["relation", *columns[1:]], ([relation[name] for name in columns] for relation in graph.relations))
+        if found.conflicts:
+            print("\nHeld back, since the KB has another value. It may be out of date:")
+            table(list(found.conflicts[0]), (list(conflict.values()) for conflict in found.conflicts))
+        _remarks(graph, examples=None)
+    else:
+        print("No graph has been published yet.")
+    print()
+    outcomes = (
+        run.report.get("error")
+        or ("{added:,} added, {retracted:,} retracted".format(**run.report["facts"]) if "facts" in run.report else "")
+        for run in found.runs
+    )
+    table(
+        ["run", "command", "state", "outcome"],
+        ([r.id, r.command, r.state, o] for r, o in zip(found.runs, outcomes, strict=True)),
+    )
+
+
+def explanation(found: "Explanation") -> None:
+    print(_text(f"{found.subject_label} | {found.predicate_label} | {found.object_label}"))
+    print(f"  <{found.subject}> <{found.predicate}> <{found.object}>")
+    print(f"  Confidence {found.confidence:.2f}; the text alone gives {found.text_score:.2f}.")
+    print(f"  {_text(found.reason)}{' The seed KB has this fact.' if found.in_kb else ''}")
+    for cited in found.evidence:
+        print(f"\n  {_text(cited.document)} [{cited.start}:{cited.end}]\n    {_text(cited.text)}")
+        print(_text(f"    subject: {cited.quote(cited.subject_span)}; object: {cited.quote(cited.object_span)}"))
+        print(_text(f"    keywords: {' '.join(map(cited.quote, cited.keywords))}"))
+    print()
+
+
+def _remarks(report: "Report", *, examples: int | None) -> None:
+    for reason, skip in report.skipped.items():
+        print(f"Skipped ({reason}): {skip['count']:,}")
+        for example in skip["examples"][:examples]:
+            print(f"  {_text(example)}")
+    for note in report.notes:
+        print(_text(note))

@@ -1,0 +1,74 @@
+"""The commands that change a workspace."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import kgpop
+from kgpop.cli import display, options
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")] = Path("demo"),
+    workers: options.Workers = None,
+    device: options.Device = None,
+) -> None:
+    """Write a small, model-written sample project into DIR, and run it."""
+    project = kgpop.Project.demo(folder, workers=workers, device=device)
+    display.summary(project.run(), project.settings.workspace)
+
+
+def run(
+    corpus: options.Corpus = None,
+    kb: options.Kb = None,
+    relations: options.Relations = None,
+    model: options.Model = None,
+    retrain: Annotated[
+        bool | None, Option("--retrain", help="Train a new model, and use it unless it is worse.")
+    ] = None,
+    prune: options.Prune = None,
+    confirm_retractions: Annotated[
+        bool | None, Option("--confirm-retractions", help="Publish even if much of the graph is retracted.")
+    ] = None,
+    readmit: Annotated[bool | None, Option("--readmit", help="Take in what was forgotten or rolled back.")] = None,
+    min_confidence: options.MinConfidence = None,
+    workers: options.Workers = None,
+    device: options.Device = None,
+    workspace: options.Workspace = None,
+) -> None:
+    """Read new and changed documents, train if there is no model, and publish the facts."""
+    project = kgpop.Project(**locals())
+    display.summary(project.run(), project.settings.workspace)
+
+
+def forget(document: Annotated[str, Argument(help="The document's id.")], workspace: options.Workspace = None) -> None:
+    """Remove a document, and the facts that rest on it alone."""
+    project = kgpop.Project(workspace=workspace)
+    display.summary(project.forget(document), project.settings.workspace)
+
+
+def rollback(workspace: options.Workspace = None) -> None:
+    """Restore the previous graph and model. Later runs leave out what the undone run brought in."""
+    print(f"Restored the graph and model of run {kgpop.Project(workspace=workspace).rollback()}.")
+
+
+def schedule(
+    cron: Annotated[str, Option(help='When to ingest, such as "0 2 * * *".')],
+    retrain_cron: Annotated[str | None, Option(help="When to retrain.")] = None,
+    timezone: Annotated[str, Option(help="The time zone of both, such as Europe/Paris.")] = "UTC",
+    port: Annotated[int, Option(help="The Prefect UI's port on this machine.")] = 4200,
+    corpus: options.Corpus = None,
+    kb: options.Kb = None,
+    relations: options.Relations = None,
+    model: options.Model = None,
+    prune: options.Prune = None,
+    min_confidence: options.MinConfidence = None,
+    workers: options.Workers = None,
+    device: options.Device = None,
+    workspace: options.Workspace = None,
+) -> None:
+    """Ingest on a schedule, and serve the Prefect UI, until stopped."""
+    flags = dict(locals())
+    timing = {name: flags.pop(name) for name in ("cron", "retrain_cron", "timezone", "port")}
+    kgpop.Project(**flags).schedule(**timing)

@@ -1,0 +1,1 @@
+"""Read documents, and work out how they differ from those that the workspace holds."""

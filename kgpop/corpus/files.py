@@ -1,0 +1,53 @@
+"""List the files of a corpus."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from kgpop.errors import InputError
+from kgpop.workspace.folder import Workspace
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    root: Path  # the folder that its name is relative to
+
+    @property
+    def name(self) -> str:
+        return self.path.relative_to(self.root).as_posix()
+
+    def stamp(self) -> str:
+        """A value that changes when the file is written or replaced."""
+        status = self.path.stat()
+        return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def find_sources(corpus: list[Path]) -> list[Source]:
+    """Return each file under the given files and folders once, leaving out hidden files and workspaces."""
+    if not corpus:
+        raise InputError("No corpus is set. Pass --corpus a file or folder of documents, or set it in kgpop.toml.")
+    found: dict[Path, Source] = {}
+    for root in corpus:
+        if not root.exists():
+            raise InputError(f"The corpus path {root} does not exist. Check --corpus.")
+        for source in _walk(root) if root.is_dir() else [Source(root, root.parent)]:
+            found.setdefault(source.path, source)
+    return list(found.values())
+
+
+def _walk(root: Path) -> Iterator[Source]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"The corpus folder {error.filename} cannot be listed: {error.strerror}. Check its rights.")
+
+    seen = {root}
+    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+        entered = []
+        for name in sorted(subfolders):
+            real = Path(folder, name).resolve()
+            if not (name.startswith(".") or real in seen or Workspace.is_one(real)):
+                seen.add(real)
+                entered.append(name)
+        subfolders[:] = entered
+        yield from (Source(Path(folder, name), root) for name in sorted(names) if not name.startswith("."))

@@ -1,0 +1,1 @@
+"""Train the networks on the workspace, and apply them to its sentences."""

@@ -1,0 +1,88 @@
+"""The trained networks, and their files in a model folder: safetensors and JSON only, so loading runs no code."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from safetensors.torch import load_file, load_model, save_file, save_model
+from tokenizers import Tokenizer
+from torch import nn
+
+from kgpop.bags.relations import Relation
+from kgpop.models.iksa import IksaConfig
+from kgpop.models.mlnrnn import Mlnrnn
+from kgpop.models.selector import Selector
+from kgpop.reader.network import Reader
+from kgpop.reader.pretrained import build_encoder
+from kgpop.reader.vocabulary import Vocabulary
+
+N = TypeVar("N", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Networks:
+    """A folder's networks. Each is loaded when it is first used, and saved when it has been trained."""
+
+    folder: Path
+
+    def save_mlnrnn(self, mlnrnn: Mlnrnn, vocabulary: Vocabulary, relations: list[Relation], cues: list[str]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        vocabulary.tokenizer.save(str(self.folder / "tokenizer.json"))
+        save_file({"table": vocabulary.table.contiguous()}, self.folder / "pieces.safetensors")
+        described = {"relations": list(map(asdict, relations)), "cues": cues, "mask_id": vocabulary.mask_id}
+        self._save("mlnrnn", mlnrnn, described | {"iksa": asdict(mlnrnn.config)})
+
+    def save_selector(self, selector: Selector) -> None:
+        self._save("selector", selector, {"sentence_dim": selector.sentence_dim, "classes": selector.classes})
+
+    def save_reader(self, reader: Reader) -> None:
+        config = {name: value for name, value in reader.encoder.config.to_dict().items() if not name.startswith("_")}
+        self._save("reader", reader, config)
+
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.json").is_file()
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        return [Relation(**relation) for relation in self._config("mlnrnn")["relations"]]
+
+    @cached_property
+    def cues(self) -> list[str]:
+        return list(self._config("mlnrnn")["cues"])
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        table = load_file(self.folder / "pieces.safetensors")["table"]
+        return Vocabulary(tokenizer, self._config("mlnrnn")["mask_id"], table)
+
+    @cached_property
+    def mlnrnn(self) -> Mlnrnn:
+        return self._load("mlnrnn", Mlnrnn(IksaConfig(**self._config("mlnrnn")["iksa"])))
+
+    @cached_property
+    def selector(self) -> Selector:
+        return self._load("selector", Selector(**self._config("selector")))
+
+    @cached_property
+    def reader(self) -> Reader | None:
+        if not self.has("reader"):
+            return None
+        encoder = build_encoder(self._config("reader"))
+        return self._load("reader", Reader(encoder, cues=len(self.cues), relations=len(self.relations)))
+
+    def _config(self, name: str) -> Any:
+        return json.loads((self.folder / f"{name}.json").read_text("utf-8"))
+
+    def _save(self, name: str, network: nn.Module, config: dict[str, Any]) -> None:
+        """The configuration appears last, and whole, so a network that has one is complete."""
+        save_model(network.cpu(), str(self.folder / f"{name}.safetensors"))
+        partial = self.folder / f"{name}.partial"
+        partial.write_text(json.dumps(config, indent=1), "utf-8")
+        partial.replace(self.folder / f"{name}.json")
+
+    def _load(self, name: str, network: N) -> N:
+        load_model(network, self.folder / f"{name}.safetensors")
+        return network.eval()

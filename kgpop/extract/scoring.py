@@ -1,0 +1,65 @@
+"""Score a shard's pairs: IKSA reads them all, and the reader takes a second look at the plausible ones."""
+
+import numpy as np
+import pyarrow as pa
+
+from kgpop.bags.relations import kinds_fit
+from kgpop.bags.sentences import Sentences
+from kgpop.extract.networks import Networks
+from kgpop.models.device import Device
+from kgpop.models.mlnrnn import ENTITY_DIM
+from kgpop.models.ragged import offsets_of
+from kgpop.reader.passages import Passages
+from kgpop.workspace.engine import engine
+from kgpop.workspace.schemas import INSTANCES
+
+_PLAUSIBLE = 0.05  # by IKSA, to get a second look
+_WORTH_KEEPING = 0.1  # by the last network to read it
+
+
+def score_sentences(
+    table: pa.Table, networks: Networks, device: Device, *, head_lots: list[int] | None = None
+) -> pa.Table:
+    """Return the `INSTANCES` of a table of `SENTENCES` that may state a relation.
+
+    With `head_lots`, only the pairs whose subject is in one of those lots are scored.
+    """
+    with engine(threads=1, sentences=table) as db:
+        pairs = db.table("pairs", known_only=head_lots is not None)
+        fits = kinds_fit(networks.relations, pairs["head_kind"], pairs["tail_kind"])
+        wanted = fits.any(1) & (head_lots is None or np.isin(pairs["head_lot"].to_numpy(), head_lots))
+        if not wanted.any():
+            return INSTANCES.empty_table()
+        sentences = Sentences.of(db.table("distinct_sentences"), networks.cues)
+        db.attach(readings=_read(sentences, pairs.filter(wanted), fits[wanted], networks, device))
+        return db.table("instances").cast(INSTANCES)
+
+
+def _read(sentences: Sentences, pairs: pa.Table, fits: np.ndarray, networks: Networks, device: Device) -> pa.Table:
+    mentions, vocabulary = sentences.mentions_of(pairs), networks.vocabulary
+    pieces, config = vocabulary.pieces(sentences.words), networks.mlnrnn.config
+    parts = []
+    for encoded in networks.mlnrnn.encode(
+        sentences.instances(mentions), vocabulary.vectors(sentences.words, pieces), device
+    ):
+        scores = encoded.probabilities[:, :-1] * fits[encoded.rows]
+        kept = scores.sum(1) >= _PLAUSIBLE
+        keywords = np.pad(
+            encoded.keywords[kept], ((0, 0), (0, config.max_length - encoded.keywords.shape[1])), constant_values=-1
+        )
+        parts.append(
+            (encoded.rows[kept], scores[kept], encoded.vectors[kept].astype(np.float16), keywords.astype(np.int32))
+        )
+    rows, scores, vectors, keywords = map(np.concatenate, zip(*parts, strict=True))
+    if networks.reader and len(rows):
+        scores = networks.reader.read(Passages(sentences, mentions[rows], pieces, vocabulary), device) * fits[rows]
+
+    pair, relation = np.nonzero(scores >= _WORTH_KEEPING)
+    counts, width = np.bincount(pair, minlength=len(rows)), 2 * (config.sentence_dim + ENTITY_DIM)
+    readings = pa.StructArray.from_arrays([relation, scores[pair, relation]], ["relation", "score"])
+    columns = {name: pairs[name].take(rows) for name in ("input", "head_at", "tail_at")} | {
+        "readings": pa.LargeListArray.from_arrays(offsets_of(counts), readings),
+        "keywords": pa.LargeListArray.from_arrays(offsets_of((keywords >= 0).sum(1)), keywords[keywords >= 0]),
+        "vector": pa.Array.from_buffers(pa.binary(width), len(rows), [None, pa.py_buffer(vectors)]),
+    }
+    return pa.table(columns).filter(counts > 0)

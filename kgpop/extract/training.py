@@ -1,0 +1,109 @@
+"""Train each network in turn on one sample: MLNRNN, then the selector against it, then the reader on its picks."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from kgpop.bags.examples import Examples, load_examples
+from kgpop.bags.relations import Relation
+from kgpop.bags.sentences import common_cues
+from kgpop.extract.networks import Networks
+from kgpop.models.device import Device
+from kgpop.models.iksa import IksaConfig
+from kgpop.models.instances import Bags
+from kgpop.models.mlnrnn import Mlnrnn
+from kgpop.models.q_learning import train_selector
+from kgpop.models.ragged import ranges
+from kgpop.models.selector import Selector, label_lists
+from kgpop.models.training import TrainingConfig, train_mlnrnn
+from kgpop.reader.network import Reader
+from kgpop.reader.passages import Passages
+from kgpop.reader.pretrained import load_encoder
+from kgpop.reader.training import train_reader
+from kgpop.reader.vocabulary import Vocabulary
+
+Sample = dict[str, pa.Table]  # from `sample_examples`
+_NA_BAGS_FOR_EACH_TRUE = 4
+_AS_GOOD_AS_THE_PICK = 0.5
+
+
+def fit_mlnrnn(
+    networks: Networks, sample: Sample, relations: list[Relation], *, encoder: str, seed: int, device: Device
+) -> None:
+    cues = common_cues(sample["sentences"])
+    examples, config = load_examples(sample, relations, cues), IksaConfig(len(relations) + 1, len(cues))
+    pretrained, tokenizer, mask_id = load_encoder(encoder)
+    vocabulary = Vocabulary.reduced(tokenizer, mask_id, pretrained.get_input_embeddings().weight, config.input_dim)
+    bags = _balanced(examples.bags, np.random.default_rng(seed))
+    epochs, batch_size = _schedule(len(bags), epochs=2, largest_batch=256, steps=300)
+    torch.manual_seed(seed)
+    mlnrnn = Mlnrnn(config)
+    training = TrainingConfig(epochs=epochs, batch_instances=batch_size, seed=seed)
+    train_mlnrnn(mlnrnn, bags, _word_vectors(examples, vocabulary), training, device)
+    networks.save_mlnrnn(mlnrnn, vocabulary, relations, cues)
+
+
+def fit_selector(networks: Networks, sample: Sample, *, seed: int, device: Device) -> None:
+    examples = load_examples(sample, networks.relations, networks.cues)
+    _, bags, vectors, probabilities = _encode_true_bags(networks, examples, device)
+    torch.manual_seed(seed)
+    selector = Selector(networks.mlnrnn.config.sentence_dim, networks.mlnrnn.config.classes)
+    steps = min(2000, 200 + len(bags) // 4)
+    train_selector(selector, bags, vectors, probabilities, steps=steps, seed=seed, device=device)
+    networks.save_selector(selector)
+
+
+def fit_reader(networks: Networks, sample: Sample, *, encoder: str, seed: int, device: Device) -> None:
+    examples, vocabulary = load_examples(sample, networks.relations, networks.cues), networks.vocabulary
+    stated = _clean_labels(networks, examples, device)
+    passages = Passages(examples.sentences, examples.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
+    epochs, batch_size = _schedule(len(passages.widths), epochs=2, largest_batch=48, steps=220)
+    torch.manual_seed(seed)
+    reader = Reader(load_encoder(encoder)[0], cues=len(networks.cues), relations=len(networks.relations))
+    schedule = {"epochs": epochs, "batch_size": batch_size, "seed": seed}
+    train_reader(reader, passages, examples.bags, stated, mask_id=vocabulary.mask_id, device=device, **schedule)
+    networks.save_reader(reader)
+
+
+def _schedule(items: int, *, epochs: int, largest_batch: int, steps: int) -> tuple[int, int]:
+    """A small sample gets smaller batches and more epochs, so that it gets at least `steps` steps."""
+    batch_size = int(np.clip(items // 200, largest_batch // 4, largest_batch))
+    return max(epochs, math.ceil(steps * batch_size / max(items, batch_size))), batch_size
+
+
+def _balanced(bags: Bags, random: np.random.Generator) -> Bags:
+    """All true bags, and a draw of the NA bags that favours those in which a relation could hold."""
+    is_true = bags.labels.any(1)
+    tempting = (bags.denials < 1).any(1)
+    priority = np.where(is_true, 0, random.exponential(size=len(bags)) / np.where(tempting, 3, 1))
+    return bags.take(np.sort(np.argsort(priority, kind="stable")[: (1 + _NA_BAGS_FOR_EACH_TRUE) * is_true.sum()]))
+
+
+def _word_vectors(examples: Examples, vocabulary: Vocabulary) -> np.ndarray:
+    words = examples.sentences.words
+    return vocabulary.vectors(words, vocabulary.pieces(words))
+
+
+def _encode_true_bags(
+    networks: Networks, examples: Examples, device: Device
+) -> tuple[np.ndarray, Bags, np.ndarray, np.ndarray]:
+    """The rows of the instances in true bags, those bags, and the instances' vectors and probabilities."""
+    true = np.flatnonzero(examples.bags.labels.any(1))
+    bags = examples.bags.take(true)
+    encoded = networks.mlnrnn.encode_all(bags.instances, _word_vectors(examples, networks.vocabulary), device)
+    return ranges(examples.bags.offsets[true], bags.sizes), bags, *encoded
+
+
+def _clean_labels(networks: Networks, examples: Examples, device: Device) -> np.ndarray:
+    """For each true bag and label, mark the selector's pick and the instances that score nearly as high."""
+    rows, bags, vectors, probabilities = _encode_true_bags(networks, examples, device)
+    relations = label_lists(bags.labels)
+    picks = networks.selector.pick(vectors, probabilities, bags.offsets, relations, device)
+    bag, episode = np.nonzero(relations >= 0)
+    bars = np.full(bags.labels.shape, np.inf)
+    bars[bag, relations[bag, episode]] = probabilities[picks[bag, episode], relations[bag, episode]]
+    stated = np.zeros((len(examples.pairs), bags.labels.shape[1]), bool)
+    stated[rows] = probabilities[:, :-1] >= _AS_GOOD_AS_THE_PICK * np.repeat(bars, bags.sizes, 0)
+    return stated

@@ -1,0 +1,1 @@
+"""Pool bags, and fuse every sign of a triple into a calibrated confidence."""

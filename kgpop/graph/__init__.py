@@ -1,0 +1,1 @@
+"""The published graph: write it, query it, explain it and export it."""

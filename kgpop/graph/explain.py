@@ -1,0 +1,69 @@
+"""Say why a triple is, or is not, in the graph."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kgpop.errors import InputError
+from kgpop.graph.snapshot import SnapshotFiles
+
+_REASONS = {
+    "published": "Published: its confidence reaches the threshold of {threshold}.",
+    "uncertain": "Not published: its confidence is below the threshold of {threshold}.",
+    "ill-typed": "Not published: it breaks the domain or range that the KB declares for this relation.",
+    "conflict": "Not published: the relation takes one value, and the KB says {rival}. The KB may be out of date.",
+    "outranked": "Not published: the relation takes one value, and the text supports {rival} better.",
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A sentence that supports a triple. Spans are offsets into the document."""
+
+    document: str
+    start: int
+    end: int
+    text: str
+    subject_span: list[int]
+    object_span: list[int]
+    subject_antecedent: list[int] | None
+    object_antecedent: list[int] | None
+    keywords: list[list[int]]  # the words that IKSA weighed above the mean
+
+    def quote(self, span: list[int]) -> str:
+        return self.text[span[0] - self.start : span[1] - self.start]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    subject: str
+    predicate: str
+    object: str
+    subject_label: str
+    predicate_label: str
+    object_label: str
+    confidence: float
+    text_score: float  # how clearly the best sentence states it
+    in_kb: bool
+    status: str
+    reason: str
+    evidence: list[Evidence]
+
+
+def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> list[Explanation]:
+    """Explain each candidate that the three IRIs or labels match. A label can match several."""
+    with files.engine() as db:
+        rows = db.rows(
+            "explained", subject=subject.strip("<>"), predicate=predicate.strip("<>"), object=object.strip("<>")
+        )
+    if not rows:
+        raise InputError(
+            f"({subject}, {predicate}, {object}) is not published: no sentence was read as stating it with a "
+            "confidence of 0.1 or more. Check the names, or list the candidates with `kgpop export --min-confidence 0.1`."
+        )
+    return [_explanation(row, files.snapshot.settings["min_confidence"]) for row in rows]
+
+
+def _explanation(row: dict[str, Any], threshold: float) -> Explanation:
+    reason = _REASONS[row["status"]].format(threshold=threshold, rival=row["rival_label"] or row["rival"])
+    row |= {"reason": reason, "evidence": [Evidence(**cited) for cited in row["evidence"]]}
+    return Explanation(**{name: row[name] for name in Explanation.__dataclass_fields__})

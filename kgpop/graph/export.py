@@ -1,0 +1,55 @@
+"""Export a snapshot's facts as rows or as RDF."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import pyoxigraph as ox
+
+from kgpop.errors import InputError
+from kgpop.graph.publish import write_parquet
+from kgpop.graph.snapshot import PREFIXES, SnapshotFiles, as_text
+from kgpop.graph.spreadsheet import write_csv
+
+FORMATS = ("jsonl", "csv", "parquet", "nt", "nq", "ttl", "trig")
+_COLUMNS = [
+    "subject",
+    "predicate",
+    "object",
+    "subject_label",
+    "predicate_label",
+    "object_label",
+    "confidence",
+    "in_kb",
+    "status",
+]
+_LEAD_COLUMNS = ["document", "start", "end", "text"]
+
+
+def facts(files: SnapshotFiles, min_confidence: float | None) -> Iterator[dict[str, Any]]:
+    """Yield each fact as the dictionary that a line of the JSON Lines export holds."""
+    with files.engine() as db:
+        files.choose(db, min_confidence)
+        for row in (row for batch in db.stream("exported") for row in batch.to_pylist()):
+            cited = [{name: value for name, value in one.items() if value is not None} for one in row["evidence"]]
+            yield row | {"evidence": cited}
+
+
+def export(files: SnapshotFiles, format: str, min_confidence: float | None, output: BinaryIO) -> None:
+    if format not in FORMATS:
+        raise InputError(f"There is no export format {format!r}. Use one of {', '.join(FORMATS)}.")
+    if format == "jsonl":
+        output.writelines(f"{json.dumps(row)}\n".encode() for row in facts(files, min_confidence))
+    elif format == "csv":
+        rows = facts(files, min_confidence)
+        cells = ([*map(row.get, _COLUMNS), *map(row["evidence"][0].get, _LEAD_COLUMNS)] for row in rows)
+        write_csv([*_COLUMNS, *_LEAD_COLUMNS], cells, output)
+    else:
+        with files.engine() as db:
+            files.choose(db, min_confidence)
+            if format == "parquet":
+                write_parquet(output, db.stream("exported"))
+            else:
+                quads = (quad for lines in files.lines(db) for quad in ox.parse(as_text(lines), ox.RdfFormat.N_QUADS))
+                items: Any = quads if format in ("nq", "trig") else (quad.triple for quad in quads)
+                ox.serialize(items, output, ox.RdfFormat.from_extension(format), prefixes=PREFIXES)

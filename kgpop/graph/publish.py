@@ -1,0 +1,59 @@
+"""Write a new snapshot beside the committed one. Nothing reads it until the catalog points to it."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyoxigraph as ox
+
+from kgpop.graph.snapshot import SnapshotFiles, as_text
+from kgpop.workspace.engine import engine
+
+_LOAD_QUADS = 500_000  # at a time, which bounds the loader's memory
+
+
+def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -> list[dict[str, Any]]:
+    """Store the rows of sql/facts.sql with the runs that published them, and return the changes by relation."""
+    new.folder.mkdir()
+    added = pa.schema([("run", pa.string()), ("published_at", pa.string())])
+    before = str(old.facts) if old else pa.unify_schemas([pq.read_schema(decided), added]).empty_table()
+    with engine(new.workspace.scratch, facts=str(decided), before=before) as db:
+        now, same_model = (
+            datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            old and old.snapshot.model == new.snapshot.model,
+        )
+        write_parquet(new.facts, db.stream("attributed", run=new.snapshot.run, now=now, same_model=bool(same_model)))
+        return db.rows("fact_changes")
+
+
+def build_store(new: SnapshotFiles, old: SnapshotFiles | None) -> None:
+    """Clone the committed store and apply the difference, or load everything if there is none to clone."""
+    scratch = new.workspace.scratch
+    with new.engine(scratch) as db:
+        new.choose(db)
+        write_parquet(new.quads, new.lines(db))
+    if not (old and old.has_store()):
+        store = ox.Store(new.store)
+        with pq.ParquetFile(new.quads) as quads:
+            for lines in quads.iter_batches(_LOAD_QUADS):
+                store.bulk_load(as_text(lines), ox.RdfFormat.N_QUADS)
+        store.optimize()
+        return
+    old.open_store().backup(new.store)
+    store = ox.Store(new.store)
+    with engine(scratch, these=str(old.quads), those=str(new.quads)) as db:
+        for lines in db.stream("missing_quads"):
+            for quad in ox.parse(as_text(lines), ox.RdfFormat.N_QUADS):
+                store.remove(quad)
+        db.attach(these=str(new.quads), those=str(old.quads))
+        for lines in db.stream("missing_quads"):
+            store.load(as_text(lines), ox.RdfFormat.N_QUADS)
+    store.flush()
+
+
+def write_parquet(path: Path | BinaryIO, rows: pa.RecordBatchReader) -> None:
+    with pq.ParquetWriter(path, rows.schema, compression="zstd") as writer:
+        for batch in rows:
+            writer.write_batch(batch)

@@ -1,0 +1,74 @@
+"""A snapshot's folder. The Parquet files are the record; the Oxigraph store is an index that is built from them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyoxigraph as ox
+
+from kgpop.errors import WorkspaceError
+from kgpop.kb import tables
+from kgpop.workspace import schemas
+from kgpop.workspace.catalog import Snapshot
+from kgpop.workspace.engine import Engine, engine
+from kgpop.workspace.folder import Workspace
+from kgpop.workspace.shards import DOCUMENTS
+
+PREFIXES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "oa": "http://www.w3.org/ns/oa#",
+    "dcterms": "http://purl.org/dc/terms/",
+    "kgp": "urn:kgpop:",
+}
+
+
+class SnapshotFiles:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self.workspace, self.snapshot = workspace, snapshot
+        self.folder = workspace.snapshots / snapshot.run
+        self.facts = self.folder / "facts.parquet"  # every candidate, as in sql/attributed.sql
+        self.quads = self.folder / "quads.parquet"
+        self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback
+        self.store = self.folder / "store"
+
+    def open_store(self) -> ox.Store:
+        """A committed store is never written again, so any number of readers may open it."""
+        try:
+            return ox.Store.read_only(str(self.store))
+        except OSError as error:
+            raise WorkspaceError(f"The graph's index cannot be opened: {error}. `kgpop run` rebuilds it.") from None
+
+    def has_store(self) -> bool:
+        try:
+            self.open_store()
+        except WorkspaceError:
+            return False
+        return True
+
+    @contextmanager
+    def engine(self, scratch: Path | None = None) -> Iterator[Engine]:
+        """An engine with the snapshot's `facts`, its `documents` and its KB."""
+        shards = self.workspace.shards
+        documents = shards.paths(DOCUMENTS, self.snapshot.shards) or schemas.DOCUMENTS.empty_table()
+        with engine(
+            scratch, facts=str(self.facts), documents=documents, **tables.views(self.workspace, self.snapshot.kb)
+        ) as db:
+            yield db
+
+    def choose(self, db: Engine, min_confidence: float | None = None) -> None:
+        """Make the table `chosen`: the published facts, or the candidates down to a lower confidence."""
+        threshold = self.snapshot.settings["min_confidence"]
+        lowest = threshold if min_confidence is None else min_confidence
+        db.create("chosen", min_confidence=lowest, all_candidates=lowest < threshold)
+
+    def lines(self, db: Engine) -> pa.RecordBatchReader:
+        """The quads of the `chosen` facts."""
+        return db.stream("quads", **self.snapshot.settings | {"model": self.snapshot.model})
+
+
+def as_text(lines: pa.RecordBatch) -> str:
+    return "".join(lines["line"].to_pylist())

@@ -1,0 +1,44 @@
+"""Find the documents whose links a change to the KB could affect, so that only they are linked again."""
+
+import hashlib
+
+import pyarrow as pa
+
+from kgpop.link.index import HUB_FAME, Entity, KbIndex
+from kgpop.link.lexicon import Lexicon
+from kgpop.link.names import plain
+
+_MAX_CHANGED_NAMES = 2000  # searching for more would take longer than linking everything
+
+
+def name_digests(index: KbIndex) -> pa.Table:
+    """For each name's key, a hash of everything in the KB that the linker may consult for it."""
+
+    def describe(entity: Entity) -> str:
+        near = [(other.iri, other.label, other.sort, other.fame >= HUB_FAME) for other in index.neighbours(entity)]
+        far = sorted((other.iri, other.label, other.sort) for other in index.containers(entity)) if near else []
+        own = (entity.label, entity.description, entity.types, entity.sort, entity.nouns, entity.fame, entity.is_class)
+        return _digest(repr((entity.iri, own, near, far, index.trust)))
+
+    described = {entity: describe(entity) for entity in index.entities.values()}
+    digests = (
+        _digest("".join(f"{described[name.entity]}{name.is_label}{name.text}" for name in names))
+        for names in index.names.values()
+    )
+    return pa.table({"key": list(index.names), "digest": list(digests)})
+
+
+def affected(documents: pa.Table, keys: list[str], lexicon: Lexicon) -> list[bool]:
+    """For each document, whether it may hold one of the names with these keys, or a demonym for one."""
+    if len(keys) > _MAX_CHANGED_NAMES:
+        return [True] * len(documents)
+    demonyms = [demonym for demonym, places in lexicon.demonyms.items() if not set(places).isdisjoint(keys)]
+    names = [sorted(key.split(), key=len, reverse=True) for key in (*keys, *demonyms)]
+    texts = [plain(f"{row['title']} {row['text']}") for row in documents.select(["title", "text"]).to_pylist()]
+    everything = " ".join(texts)
+    names = [words for words in names if all(word in everything for word in words)]
+    return [any(words[0] in text and all(word in text for word in words) for words in names) for text in texts]
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()

@@ -1,0 +1,56 @@
+"""What the linker knows of a language. For one without word lists all are empty, and the rules that use them are off."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from importlib import resources
+
+from kgpop.link.names import fold, name_key
+
+_PHRASE_END = re.compile(r" (?:of|in|by|from|for|on|at|with|to|that|which|who|and|based|located)\b|[,(;/]")
+
+
+class Lexicon:
+    """An entity's *sort* is what a noun says it is, such as film or settlement. A *kind* groups sorts."""
+
+    def __init__(self, language: str) -> None:
+        self.english = language == "en"
+        self.sort_of: dict[str, str] = {}  # by noun
+        self.kind_of: dict[str, str] = {"": ""}  # by sort
+        for head, nouns in self._lines("nouns"):
+            kind, sort = head.split()
+            self.kind_of[sort] = kind
+            self.sort_of |= dict.fromkeys(nouns.split(), sort)
+        self.demonyms = {
+            fold(adjective): [name_key(name) for name in names.split(", ")]
+            for names, adjectives in self._lines("demonyms")
+            for adjective in adjectives.split(", ")
+        }
+        self.place_names = {name_key(name): name for names, _ in self._lines("demonyms") for name in names.split(", ")}
+        self.words: dict[str, frozenset[str]] = defaultdict(frozenset)
+        self.words |= {name: frozenset(words.split()) for name, words in self._lines("words")}
+
+    def head_noun(self, phrase: str) -> str:
+        """The known noun that a phrase such as "urban municipality of Germany" is about, or the empty string."""
+        parts = _head(phrase)
+        return parts[-1] if parts and parts[-1] in self.sort_of else ""
+
+    def sort(self, phrase: str) -> str:
+        """The sort that a noun phrase names. "Radio station" is of another sort than "station"."""
+        parts = _head(phrase)
+        return self.sort_of.get("_".join(parts[-2:])) or self.sort_of.get("".join(parts[-1:]), "")
+
+    def _lines(self, name: str) -> list[tuple[str, str]]:
+        if not self.english:
+            return []
+        lines = resources.files("kgpop.link").joinpath(f"english/{name}.txt").read_text("utf-8").splitlines()
+        return [(head, rest) for head, _, rest in (line.partition(": ") for line in lines if line[0] != "#")]
+
+
+def _head(phrase: str) -> list[str]:
+    return _PHRASE_END.split(phrase.lower(), maxsplit=1)[0].split()
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    return Lexicon(language)

@@ -1,0 +1,33 @@
+"""The form in which names are compared: lower-case words without accents or punctuation."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_MARKS = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+|[&+#]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+def plain(text: str) -> str:
+    """The text in lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_PLAIN_LETTERS)
+
+
+@lru_cache(maxsize=1 << 18)
+def fold(text: str) -> str:
+    """Fold "Saint-Étienne" to "saint etienne". Punctuation alone folds to the empty string."""
+    return " ".join(_WORD.findall(plain(text)))
+
+
+def name_key(name: str) -> str:
+    """Fold a whole name, without a leading "the"."""
+    return fold.__wrapped__(name).removeprefix("the ")
+
+
+def split_qualifier(title: str) -> tuple[str, str]:
+    """Split "Mercury (planet)" into the name and what tells it from its namesakes."""
+    name, bracket, qualifier = title.rpartition(" (")
+    return (name, qualifier[:-1]) if bracket and qualifier.endswith(")") else (title, "")

@@ -1,0 +1,208 @@
+"""Group a document's names by what they refer to, and read from the wording what sort of thing each is."""
+
+from collections import defaultdict
+
+from kgpop.link.index import KbIndex
+from kgpop.link.names import name_key, split_qualifier
+from kgpop.link.spans import NER_KINDS
+from kgpop.link.text import Mention, Referent, Text
+
+_DEFINITION_TOKENS = 14
+_COPULAS = frozenset({"is", "was", "are", "were"})
+_ARTICLES = frozenset({"a", "an", "the"})
+_GROUPS = frozenset({"organisation", "work", "product", "event"})
+
+
+def group_names(text: Text, mentions: list[Mention], index: KbIndex) -> list[Referent]:
+    """Give each mention its referent, and return the referents in order of appearance."""
+    return _Grouper(text, index).group(mentions)
+
+
+class _Grouper:
+    def __init__(self, text: Text, index: KbIndex) -> None:
+        self.text, self.index, self.lexicon = text, index, index.lexicon
+        self.referents: list[Referent] = []
+        self.by_key: dict[str, Referent] = {}
+        self.by_short_form: dict[str, list[Referent]] = defaultdict(list)
+        self.by_initials: dict[str, Referent] = {}
+
+    def group(self, mentions: list[Mention]) -> list[Referent]:
+        topic = self._topic(mentions)
+        previous = None
+        for mention in mentions:
+            key = self.text.key(mention.first, mention.last)
+            if mention.is_topic and topic:
+                mention.referent = topic
+            elif mention.form == "demonym":
+                mention.referent = self._demonym(key)
+            elif mention.form == "common":
+                mention.referent = self._common(mention, key)
+            else:
+                mention.referent = self._earlier(mention, key, previous) or self._new(mention, key)
+            mention.referent.named_at = mention.referent.named_at or mention
+            if previous and self._qualifies(previous, mention) and previous.referent:
+                previous.referent.within = previous.referent.within or mention.referent
+            previous = mention
+        return self.referents
+
+    def _topic(self, mentions: list[Mention]) -> Referent | None:
+        """The title names the topic. Without a title, it is what the first sentence defines."""
+        title, qualifier = split_qualifier(self.text.title)
+        keys = [name_key(title)]
+        if "," in title and not any(self.text.key(m.first, m.last) == keys[0] for m in mentions):
+            title, _, qualifier = title.partition(", ")
+            keys.append(name_key(title))
+        named = next((m for m in mentions if m.is_topic or self.text.key(m.first, m.last) in keys), None)
+        if not named and mentions and mentions[0].first < 2 and self._definition(mentions[0]):
+            named = mentions[0]
+            own = self.text.key(named.first, named.last)
+            if not set(own.split()) <= set(keys[-1].split()):
+                title, qualifier, keys = self.text.surface(named.first, named.last), "", [own]
+        if not named or named.form != "name":
+            return None
+        named.is_topic, named.doubtful = True, False
+        keys = list(dict.fromkeys([*keys, self.text.key(named.first, named.last)]))
+        topic = Referent(title, keys, is_topic=True, qualifier=qualifier)
+        self._describe(topic, named)
+        self._register(topic)
+        return topic
+
+    def _new(self, mention: Mention, key: str) -> Referent:
+        referent = Referent(self.text.surface(mention.first, mention.last), [key])
+        self._describe(referent, mention)
+        self._register(referent)
+        return referent
+
+    def _common(self, mention: Mention, key: str) -> Referent:
+        """A name in lower case is not the capitalised one with the same letters."""
+        if f"a {key}" not in self.by_key:
+            name = self.text.surface(mention.first, mention.last)
+            self.by_key[f"a {key}"] = Referent(name, [key], kind="concept", sort="concept", firm=True)
+            self.referents.append(self.by_key[f"a {key}"])
+        return self.by_key[f"a {key}"]
+
+    def _demonym(self, key: str) -> Referent:
+        if f"of {key}" not in self.by_key:
+            keys = self.lexicon.demonyms[key]
+            place = Referent(self.lexicon.place_names[keys[0]], keys, kind="place", sort="country", firm=True)
+            self.by_key[f"of {key}"] = place
+            self.referents.append(place)
+        return self.by_key[f"of {key}"]
+
+    def _earlier(self, mention: Mention, key: str, previous: Mention | None) -> Referent | None:
+        if previous and previous.referent is self.by_key.get(key) and self._qualifies(previous, mention):
+            return None  # "New York, New York"
+        if key in self.by_key:
+            return self.by_key[key]
+        if mention.label == "LANGUAGE":
+            return None
+        if self._is_acronym(mention):
+            defined = previous.referent if previous and self._abbreviates(previous, mention) else None
+            if referent := defined or self.by_initials.get(key.replace(" ", "")):
+                mention.form, self.by_key[key] = "acronym", referent
+                return referent
+        is_place = mention.label in ("GPE", "LOC") or self.text.word(mention.first - 1) in ("in", "near")
+        known_place = any(name.entity.kind == "place" for name in self.index.names.get(key, ()))
+        wholes = [r for r in self.by_short_form.get(key, ()) if r.kind == "person" or not (is_place or known_place)]
+        if not wholes or (known_place and self.text.word(mention.first - 1) in ("in", "near", ",") and is_place):
+            return None
+        mention.form, mention.doubtful = "short", False
+        mention.certainty = 1.0 if len(wholes) == 1 else 0.8 if wholes[0].is_topic else 0.5
+        return wholes[0] if wholes[0].is_topic else wholes[-1]
+
+    def _is_acronym(self, mention: Mention) -> bool:
+        word = self.text.words[mention.first]
+        return mention.last - mention.first == 1 and word.isupper() and 2 <= len(word) <= 8
+
+    def _abbreviates(self, full: Mention, short: Mention) -> bool:
+        """As in "World Health Organization (WHO)"."""
+        if short.first != full.last + 1 or self.text.words[full.last] != "(" or full.last - full.first < 2:
+            return False
+        letters = iter(self.text.key(full.first, full.last))
+        return all(letter in letters for letter in self.text.keys[short.first].replace(" ", ""))
+
+    def _qualifies(self, left: Mention, right: Mention) -> bool:
+        """As in "Rome, Georgia", which "Rome, Paris and Oslo" is not."""
+        if right.first != left.last + 1 or self.text.words[left.last] != "," or "demonym" in (left.form, right.form):
+            return False
+        names = self.index.names.get(self.text.key(right.first, right.last), ())
+        sorts = {name.entity.sort for name in names if name.is_label or name.entity.fame > 3}
+        left_kind = left.referent.kind if left.referent else ""
+        return bool(sorts & {"country", "region", "district"}) and (left_kind == "place" or not self._firm(left))
+
+    @staticmethod
+    def _firm(mention: Mention) -> bool:
+        return bool(mention.referent and (mention.referent.firm or len(mention.referent.keys[0].split()) > 1))
+
+    def _register(self, referent: Referent) -> None:
+        self.referents.append(referent)
+        words = self.lexicon.words
+        for key in referent.keys:
+            self.by_key[key] = referent
+            parts = [part for part in key.split() if part not in words["suffixes"] and part not in words["legal"]]
+            if not parts:
+                continue
+            shorts = {" ".join(parts)}
+            if referent.kind == "person" and "of" not in parts:
+                shorts |= {parts[0], f"{parts[0]} {parts[-1]}", *(" ".join(parts[at:]) for at in range(len(parts)))}
+            elif referent.kind == "person" or (referent.kind in _GROUPS and referent.is_topic):
+                shorts |= {" ".join(parts[:at]) for at in range(1, len(parts))}
+                shorts |= set(parts) if referent.sort == "team" else set()
+            elif referent.kind == "organisation" and parts[-1] in self.lexicon.sort_of:
+                shorts.add(" ".join(parts[:-1]))
+            elif referent.kind == "organisation" and parts[-1].endswith("s"):
+                shorts.add(parts[-1])  # "the Canadiens"
+            for short in shorts - {key} - words["function"] - words["titles"] - self.lexicon.sort_of.keys():
+                if referent not in self.by_short_form[short]:
+                    self.by_short_form[short].append(referent)
+            initials = "".join(part[0] for part in parts if part not in words["function"])
+            if len(initials) > 2 and referent.kind != "person":
+                self.by_initials[initials] = referent
+
+    def _describe(self, referent: Referent, mention: Mention) -> None:
+        """Take the sort from a definition, the title's brackets, the name's own noun or the noun before the name."""
+        lexicon, text = self.lexicon, self.text
+        own = referent.keys[-1] if " " in referent.keys[-1] else ""
+        if mention.label == "PERSON" or lexicon.sort(own) == "person":
+            own = ""  # "Grant Hill", "Burger King"
+        elif own.split(" ")[0] in ("lake", "river") and not lexicon.sort(own):
+            own = own.split()[0]
+        before = text.word(mention.first - 1)
+        if before == "of" and lexicon.sort(text.word(mention.first - 2)) in ("settlement", "region"):
+            before = text.word(mention.first - 2) if text.word(mention.first - 2) not in ("capital", "seat") else ""
+        before = before if before.islower() and mention.form == "name" and mention.label != "LANGUAGE" else ""
+        phrases = (self._definition(mention), referent.qualifier, own, before)
+        phrase = next((phrase for phrase in phrases if lexicon.sort(phrase)), "")
+        referent.sort, referent.noun = lexicon.sort(phrase), lexicon.head_noun(phrase)
+        if mention.label == "LANGUAGE":
+            referent.sort = "language"
+        elif not phrase and mention.is_topic and self._has_life_dates(mention):
+            referent.sort = "person"
+        referent.firm = bool(referent.sort) and (phrase != before or not phrase)
+        referent.kind = lexicon.kind_of.get(referent.sort) or NER_KINDS.get(mention.label, "")
+
+    def _has_life_dates(self, mention: Mention) -> bool:
+        return self.text.word(mention.last) == "(" and "born" in self.text.keys[mention.last : mention.last + 20]
+
+    def _definition(self, mention: Mention) -> str:
+        """The phrase after "is a" that ends in a known noun, where the mention opens its sentence."""
+        start, end = self.text.sentences[mention.sentence]
+        words = self.text.words
+        if mention.first > start + 1 or self.text.word(mention.last) in ("'s", "’s"):
+            return ""
+        verbs = (
+            range(mention.last, end - 2) if mention.is_topic else range(mention.last, min(mention.last + 1, end - 2))
+        )
+        verb = next((at for at in verbs if words[at] in _COPULAS), None)
+        if verb is None or words[verb + 1] not in _ARTICLES:
+            return ""
+        last = 0
+        for at in range(verb + 2, min(end, verb + 2 + _DEFINITION_TOKENS)):
+            if words[at] in self.lexicon.sort_of and words[at + 1 : at + 2] != ["-"]:
+                last = at + 1
+            elif last and (words[at] in (",", "and") or words[at].endswith(("ed", "ing"))):
+                break
+            elif words[at] in self.lexicon.words["function"] and words[at] not in ("and", "first", "second", "third"):
+                if words[at - 1] != "-":
+                    break
+        return " ".join(word for word in words[verb + 2 : last] if word not in (",", "and", "(", "/", "based"))

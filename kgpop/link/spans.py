@@ -1,0 +1,250 @@
+"""Find the names in a document, from its title, the KB's names, NER and capitals. Of two that overlap, the longer wins."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kgpop.link.index import KbIndex, Name
+from kgpop.link.names import name_key, split_qualifier
+from kgpop.link.text import Mention, Text
+
+NER_KINDS = {
+    "PERSON": "person",
+    "PER": "person",
+    "GPE": "place",
+    "LOC": "place",
+    "FAC": "place",
+    "ORG": "organisation",
+    "WORK_OF_ART": "work",
+    "LAW": "work",
+    "PRODUCT": "product",
+    "EVENT": "event",
+    "NORP": "concept",
+    "LANGUAGE": "concept",
+    "MISC": "",
+}
+MAX_NAME_TOKENS = 16
+_TITLE, _DEMONYM, _KB, _NER, _CAPITALS = range(5)  # of two spans as long as each other, the earlier source wins
+_POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
+_DEFINING = frozenset({"(", ",", "is", "was", "are", "were"})
+_BREAKS = frozenset("()[];/")
+_JOINERS = frozenset({"-", "&", "of"})
+
+
+class _Span(NamedTuple):
+    first: int
+    last: int
+    source: int
+    form: str = "name"
+
+
+def find_names(text: Text, index: KbIndex) -> list[Mention]:
+    """Return the mentions by name, in order and without overlaps."""
+    return _Finder(text, index).mentions()
+
+
+class _Finder:
+    def __init__(self, text: Text, index: KbIndex) -> None:
+        self.text, self.index, self.lexicon = text, index, index.lexicon
+        self.function = self.lexicon.words["function"]
+        self.plain = self.function | self.lexicon.words["calendar"]
+        self.free = [True] * len(text.words)
+        self.labels = [""] * len(text.words)
+        for first, last, label in text.entities:
+            self.labels[first:last] = [label] * (last - first)
+        self.title = name_key(split_qualifier(text.title)[0])
+
+    def mentions(self) -> list[Mention]:
+        found: list[Mention] = []
+        entities, at = self.text.entities, 0
+        for number, (start, end) in enumerate(self.text.sentences):
+            spans = [*self._listed(start, end), *(self._opening(end) if number == 0 else ())]
+            while at < len(entities) and entities[at][0] < end:
+                first, last, label = entities[at]
+                if label in NER_KINDS:
+                    spans += self._recognised(first, min(last, end), label, spans)
+                at += 1
+            chosen = self._choose(spans)
+            chosen += self._choose(list(self._capitals(start, end)))
+            joined = self._joined(self._extended(sorted(chosen), start, end))
+            found += (self._mention(span, number, start, end) for span in joined)
+        return found
+
+    def _choose(self, spans: list[_Span]) -> list[_Span]:
+        chosen = []
+        for span in sorted(spans, key=lambda s: (s.form == "common", s.source != _TITLE, s.first - s.last, s.source)):
+            if all(self.free[span.first : span.last]) and span.last - span.first <= MAX_NAME_TOKENS:
+                self.free[span.first : span.last] = [False] * (span.last - span.first)
+                chosen.append(span)
+        return chosen
+
+    def _listed(self, start: int, end: int) -> Iterator[_Span]:
+        """Matches of the title, the KB's names and demonyms."""
+        keys, capital = self.text.keys, self.text.capital
+        names, prefixes, demonyms, title = self.index.names, self.index.prefixes, self.lexicon.demonyms, self.title
+        for first in range(start, end):
+            key = keys[first]
+            if not key or key == "the" or (key in self.function and not capital[first]):
+                continue
+            for last in range(first + 1, min(end, first + MAX_NAME_TOKENS) + 1):
+                if last > first + 1:
+                    if self.text.words[last - 1] in _BREAKS:
+                        break
+                    if not keys[last - 1]:
+                        continue
+                    key = f"{key} {keys[last - 1]}"
+                if key in demonyms and capital[first] and (key != title or first):
+                    yield _Span(first, last, _DEMONYM, "demonym")
+                elif key == title and self._is_title(first, last):
+                    yield _Span(first, last, _TITLE if first < 2 else _KB)
+                elif first == start and keys[first] in self.function and not self.labels[first]:
+                    pass  # "In July" is no film
+                elif key in names and (form := self._form(first, last, key, names[key])):
+                    yield _Span(first, last, _KB, form)
+                if not (key in prefixes or title.startswith(key) or (capital[first] and last == first + 1)):
+                    break
+
+    def _is_title(self, first: int, last: int) -> bool:
+        words = self.text.words[first:last]
+        return not "".join(words).islower() and not ("," in words and self.labels[last - 1] == "GPE")
+
+    def _form(self, first: int, last: int, key: str, names: list[Name]) -> str:
+        """How the tokens name a KB entity that has their key, or the empty string if they only resemble its name."""
+        surface = self.text.surface(first, last)
+        if surface.islower():
+            exact = any(name.text == surface and (name.is_label or " " in key) for name in names)
+            return "common" if exact and not key[0].isdigit() else ""
+        if all(label == "DATE" for label in self.labels[first:last]):
+            return ""
+        if key.replace(" ", "").isdigit() or len(key) < 2 or (key in self.plain and not surface.isupper()):
+            return ""
+        if "," in surface and all(name.entity.kind in ("place", "") or "," not in name.text for name in names):
+            return ""  # "Rome, Georgia" is two places
+        proper = (name for name in names if not name.entity.is_class or name.entity.sort == "award")
+        return "name" if any(self._cased_alike(surface, name.text) for name in proper) else ""
+
+    def _cased_alike(self, surface: str, name: str) -> bool:
+        if surface == name or (surface.isupper() and len(surface) > 4):
+            return True
+        if name.islower() or (len(name) < 6 and name.isupper() != surface.isupper()):
+            return False
+        ours, theirs = surface.split(), name.removeprefix("The ").removeprefix("the ").split()
+        return all(ours[at][0].isupper() or not theirs[at][0].isupper() for at in (0, -1)) if theirs else False
+
+    def _opening(self, end: int) -> Iterator[_Span]:
+        """The full name with which a text opens, as in "Augusta Ada King (1815-1852) was" under "Ada King"."""
+        words, keys = self.text.words, self.text.keys
+        last = next((at for at in range(1, min(end, MAX_NAME_TOKENS)) if words[at] in _DEFINING), 0)
+        first = int(keys[0] == "the" or keys[0] in self.lexicon.words["titles"] - set(self.title.split()))
+        while last > first and (not keys[last - 1] or keys[last - 1] in self.lexicon.words["suffixes"] - {"ii", "iii"}):
+            last -= 1
+        inner = self.function | self.lexicon.words["particles"]
+        is_name = all(not words[at].islower() or keys[at] in inner for at in range(first, last))
+        title, own = set(self.title.split()) - self.function, set(self.text.key(first, last).split())
+        introduces = keys[0] in self.function and keys[0] != "the" and keys[0] not in self.title.split()
+        if last > first and is_name and not introduces and 2 * len(title & own) >= min(len(title), len(own) + 1) > 0:
+            yield _Span(first, last, _TITLE)
+
+    def _recognised(self, first: int, last: int, label: str, listed: list[_Span]) -> list[_Span]:
+        """NER's span, trimmed. Where it strings known names together, they are used instead."""
+        words, keys, capital = self.text.words, self.text.keys, self.text.capital
+        while first < last and (not keys[first] or keys[first] == "the" or words[first].islower()):
+            first += 1
+        while first < last and (not keys[last - 1] or words[last - 1] in _POSSESSIVES or words[last - 1].islower()):
+            last -= 1
+        if first == last or not any(capital[first:last]) or self.text.key(first, last) in self.plain:
+            return []
+        inside = [s for s in listed if first <= s.first and s.last <= last and s.form != "common"]
+        cuts = [at for at in range(first, last) if words[at] in _BREAKS or words[at] == ":"]
+        cuts += [
+            at for at in range(first, last) if words[at] == "," and keys[at + 1] not in self.lexicon.words["legal"]
+        ]
+        if not cuts and any(s.first == first for s in inside) and any(s.last == last for s in inside):
+            cuts = [
+                at
+                for at in range(first, last)
+                if (words[at] in _POSSESSIVES or words[at] in ("and", "-", "–", "in"))
+                and any(s.first == first and s.last == at for s in inside)
+                and any(s.first == at + 1 and s.last == last for s in inside)
+            ]
+        if cuts:
+            cut = min(cuts)
+            return self._recognised(first, cut, label, listed) + self._recognised(cut + 1, last, label, listed)
+        if keys[first] in self.lexicon.words["compass"] and any(s[:2] == (first + 1, last) for s in inside):
+            return [_Span(first, last, _NER)] if label == "ORG" or len(keys[first]) < 6 else []
+        return [_Span(first, last, _NER)]
+
+    def _capitals(self, start: int, end: int) -> Iterator[_Span]:
+        """Runs of two or more capitalised words that nothing else has claimed."""
+        if not self.lexicon.english:
+            return
+        first = start
+        while first < end:
+            last = first
+            while last < end and self._is_loose(last):
+                last += 1
+                if last + 1 < end and self.text.words[last] in _JOINERS and self._is_loose(last + 1):
+                    last += 1
+            if last - first > 1 and self.text.keys[first] not in self.lexicon.words["titles"]:
+                yield _Span(first, last, _CAPITALS)
+            first = last + 1
+
+    def _is_loose(self, token: int) -> bool:
+        return self.text.capital[token] and self.free[token] and self.text.keys[token] not in self.plain
+
+    def _extended(self, spans: list[_Span], start: int, end: int) -> Iterator[_Span]:
+        """Let a name take in the capitalised noun after it, as in "Floyd County", and a title's "The"."""
+        for span in spans:
+            first, last = span.first, span.last
+            if span.form != "common" and span.source != _TITLE:
+                while last < end and self._is_loose(last) and self._sort(last) not in ("", "person"):
+                    last += 1
+            if first - 1 > start and self.text.words[first - 1] == "The" and self.free[first - 1]:
+                first -= 1
+            yield span._replace(first=first, last=last, form=span.form if last == span.last else "name")
+
+    def _joined(self, spans: Iterator[_Span]) -> list[_Span]:
+        """Join names that touch, as in "Big West" or "Irkutsk Airport", where they are one name rather than two."""
+        joined: list[_Span] = []
+        for span in spans:
+            if joined and self._is_one_name(joined[-1], span):
+                span = _Span(joined.pop().first, span.last, _CAPITALS)
+            joined.append(span)
+        return joined
+
+    def _is_one_name(self, left: _Span, right: _Span) -> bool:
+        if (
+            left.last != right.first
+            or right.last - left.first > MAX_NAME_TOKENS
+            or _TITLE in (left.source, right.source)
+        ):
+            return False
+        if {left.form, right.form} != {"name"} or self.text.keys[left.last - 1] in self.lexicon.words["titles"]:
+            return False
+        if self.labels[right.first] == "PERSON" and self.labels[left.first] != "PERSON":
+            return False  # "Apple founder" has a word between, but "Microsoft CEO Satya Nadella" has none
+        return self.lexicon.english and 1 in (left.last - left.first, right.last - right.first)
+
+    def _sort(self, token: int) -> str:
+        return self.lexicon.sort_of.get(self.text.keys[token], "")
+
+    def _mention(self, span: _Span, sentence: int, start: int, end: int) -> Mention:
+        first, last, text = span.first, span.last, self.text
+        label = self.labels[last - 1] if self.labels[last - 1] in NER_KINDS else ""
+        mention = Mention(first, last, sentence, span.form, label, is_topic=span.source == _TITLE)
+        if span.form == "demonym" and self._names_a_language(first, last):
+            mention.form, mention.label = "name", "LANGUAGE"
+        if span.source == _KB and span.form == "name" and last - first == 1:
+            titles = self.lexicon.words["titles"] | self.lexicon.words["compass"]
+            beside = (at for at in (first - 1, last) if start < at < end)
+            in_longer_name = any(self._is_loose(at) and text.keys[at] not in titles for at in beside)
+            mention.doubtful = in_longer_name or (first == start and not label)
+        if last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
+            mention.doubtful = True  # "the Queen"
+        return mention
+
+    def _names_a_language(self, first: int, last: int) -> bool:
+        after = self.text.word(last + (self.text.word(last) == "-")).lower()
+        if after == ":" or after in self.lexicon.words["language_uses"]:
+            return True
+        stands_alone = not after.isalpha() or after in self.function
+        return stands_alone and self.text.word(first - 1).lower() in ("in", "into", "from", "speaks", "spoke")

@@ -1,0 +1,30 @@
+"""Where the networks run, and at what precision."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+
+from kgpop.errors import InputError
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str = "cpu"
+    bf16: bool = False
+
+    @classmethod
+    def choose(cls, device: str = "auto", precision: str = "auto") -> Self:
+        """Take a GPU where there is one, and bfloat16 where the hardware multiplies it natively."""
+        if device == "cuda" and not torch.cuda.is_available():
+            raise InputError("--device cuda was given, but PyTorch finds no GPU. Use --device cpu or auto.")
+        if device != "cpu" and torch.cuda.is_available():
+            return cls("cuda", precision == "auto" and torch.cuda.is_bf16_supported(including_emulation=False))
+        return cls("cpu", precision == "auto" and bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.name, torch.bfloat16, enabled=self.bf16)
+
+    def tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.tensor(array, device=self.name)

@@ -1,0 +1,111 @@
+"""MLNRNN: IKSA encodes each instance, MOMIL pools a bag, and a classifier names the relation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from kgpop.models import momil
+from kgpop.models.device import Device
+from kgpop.models.iksa import Batch, Iksa, IksaConfig
+from kgpop.models.instances import Instances, Windows
+from kgpop.models.ragged import equal_sized, padded
+
+MAX_BAG = 64  # MOMIL is quadratic in a bag's size, so only a bag's first instances are pooled
+ENTITY_DIM = 16  # the selector's summary of x_h and x_t
+_BATCH_TOKENS = 8192
+_BATCH_COMPARISONS = 1 << 16
+_PAD_TO = 4
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Some instances, encoded."""
+
+    rows: np.ndarray
+    vectors: np.ndarray  # [n, sentence_dim + ENTITY_DIM]
+    probabilities: np.ndarray  # [n, classes]
+    keywords: np.ndarray  # [n, L]: the positions of the tokens above the mean weight, outside the spans; else -1
+
+
+class Mlnrnn(nn.Module):
+    threshold = 0.018  # of Algorithm 1, from the paper's Table 3
+
+    def __init__(self, config: IksaConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.encoder = Iksa(config)
+        self.classifier = nn.Linear(config.sentence_dim, config.classes)
+
+    def classify(self, vectors: Tensor) -> Tensor:
+        """Eq. 22, 23: class probabilities, with NA last."""
+        return self.classifier(torch.tanh(vectors[..., : self.config.sentence_dim])).softmax(-1)
+
+    def windows(self, instances: Instances) -> Windows:
+        return instances.windows(limit=self.config.max_length, margin=self.config.margin)
+
+    def batch(self, instances: Instances, windows: Windows, words: Tensor, device: Device) -> Batch:
+        """Look up the windows' tokens in `words`, a table of word vectors that is on the device."""
+        positions, real = windows.positions(self._padded_length(windows.length.max()))
+        first, last = (instances.spans[:, None, :, edge] for edge in (0, 1))
+        at = positions[..., None]
+        distances = np.minimum(at - first, 0) + np.maximum(at - last + 1, 0)
+        tokens = instances.tokens[instances.offsets[instances.sentence][:, None] + positions]
+        vectors = F.embedding(device.tensor(tokens), words)
+        return Batch(vectors, *map(device.tensor, (distances, real, instances.cues)))
+
+    @torch.inference_mode()
+    def encode(self, instances: Instances, words: np.ndarray, device: Device) -> Iterator[Encoded]:
+        """Encode instances in batches of one padded length, so that no result depends on its batch."""
+        self.eval().to(device.name)
+        table = device.tensor(words).to(torch.bfloat16 if device.bf16 else torch.float32)
+        windows = self.windows(instances)
+        for rows in equal_sized(self._padded_length(windows.length), _BATCH_TOKENS):
+            cut = windows.take(rows)
+            batch = self.batch(instances.take(rows), cut, table, device)
+            with device.autocast():
+                encoding = self.encoder(batch)
+            entities = F.adaptive_avg_pool1d(encoding.entities, ENTITY_DIM // 2).flatten(1)
+            is_keyword = (encoding.weights * batch.real.sum(1, keepdim=True) > 1) & (batch.distances != 0).all(2)
+            yield Encoded(
+                rows,
+                torch.cat([encoding.sentence, entities], 1).cpu().numpy(),
+                self.classify(encoding.sentence).cpu().numpy(),
+                np.where(is_keyword.cpu().numpy(), cut.positions(is_keyword.shape[1])[0], -1),
+            )
+
+    def encode_all(self, instances: Instances, words: np.ndarray, device: Device) -> tuple[np.ndarray, np.ndarray]:
+        """Return every instance's vector and class probabilities."""
+        vectors = np.empty((len(instances), self.config.sentence_dim + ENTITY_DIM), np.float32)
+        probabilities = np.empty((len(instances), self.config.classes), np.float32)
+        for encoded in self.encode(instances, words, device):
+            vectors[encoded.rows], probabilities[encoded.rows] = encoded.vectors, encoded.probabilities
+        return vectors, probabilities
+
+    @torch.inference_mode()
+    def score_bags(self, vectors: np.ndarray, offsets: np.ndarray, device: Device) -> np.ndarray:
+        """Return each bag's probability for each relation [bags, relations]. One bag can have several."""
+        self.eval().to(device.name)
+        sizes, relations = np.minimum(np.diff(offsets), MAX_BAG), self.config.classes - 1
+        scores = np.empty((len(sizes), relations), np.float32)
+        classes = torch.arange(relations, device=device.name)
+        for bags in equal_sized(sizes, _BATCH_COMPARISONS, sizes * np.maximum(sizes, relations // 4)):
+            rows, real = padded(offsets[bags], sizes[bags])
+            members = device.tensor(vectors[rows, : self.config.sentence_dim]).float()
+            probabilities = self.classify(members)
+            if rows.shape[1] == 1:
+                scores[bags] = probabilities[:, 0, :relations].cpu().numpy()
+                continue
+            true = momil.true_instances(
+                probabilities, device.tensor(real), classes.expand(len(bags), -1), self.threshold
+            )
+            pooled = momil.instance_weights(members, true) @ members
+            scores[bags] = self.classify(pooled).diagonal(dim1=1, dim2=2).cpu().numpy()
+        return scores
+
+    def _padded_length(self, length: np.ndarray) -> Any:
+        return np.minimum(-(-length // _PAD_TO) * _PAD_TO, self.config.max_length)

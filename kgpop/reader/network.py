@@ -1,0 +1,74 @@
+"""The second look: a fine-tuned transformer reads a sentence once, and a small head scores each pair in it."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from kgpop.models.device import Device
+from kgpop.models.ragged import equal_sized
+from kgpop.reader.passages import Batch, Passages
+
+_HIDDEN = 256
+_CONTEXT = 64
+_MAX_DISTANCE = 24
+_BATCH_UNITS = 2048
+
+
+class Reader(nn.Module):
+    def __init__(self, encoder: Any, *, cues: int, relations: int) -> None:
+        super().__init__()
+        self.encoder, width = encoder, encoder.config.hidden_size
+        encoder.get_input_embeddings().requires_grad_(False)
+        encoder.set_attn_implementation("eager")  # the fused kernel is several times slower on a CPU
+        for module in encoder.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0  # masked names regularise enough, and drawing the masks would double a CPU's time
+        self.cue = nn.Embedding(cues, encoder.get_input_embeddings().embedding_dim, padding_idx=0)
+        self.head, self.tail = nn.Linear(width, 2 * _HIDDEN), nn.Linear(width, 2 * _HIDDEN)
+        self.context = nn.Linear(width, _CONTEXT)
+        self.between = nn.Linear(2 * _CONTEXT, _HIDDEN)
+        self.distance = nn.Embedding(2 * _MAX_DISTANCE + 1, _HIDDEN)
+        self.mix = nn.Linear(2 * _HIDDEN, _HIDDEN)
+        self.output = nn.Linear(_HIDDEN, relations)
+        with torch.no_grad():
+            self.cue.weight *= 0.01
+            self.distance.weight *= 0.1
+            self.output.bias.fill_(-4.0)
+
+    def forward(self, batch: Batch, device: Device) -> Tensor:
+        """Each pair's log odds for each relation. [P, relations]."""
+        ids, real, at, is_name, name_ids, name_real, cues, passage, slots = map(device.tensor, batch)
+        table = self.encoder.get_input_embeddings()
+        units = table(ids).flatten(0, 1)
+        names = (table(name_ids) * name_real[..., None]).sum(1) / name_real.sum(1, keepdim=True)
+        units = units.index_put((at,), torch.where(is_name[:, None], names, units[at]) + self.cue(cues).sum(1))
+        with device.autocast():
+            units = units.view(*ids.shape, -1).to(torch.bfloat16 if device.bf16 else torch.float32)
+            states = self.encoder(inputs_embeds=units, attention_mask=real).last_hidden_state
+            context = F.relu(self.context(states))
+        mentions = states.flatten(0, 1)[at].float()
+        head, tail = torch.searchsorted(at, passage[:, None] * ids.shape[1] + slots).unbind(1)
+        head_sum, head_product = F.embedding(head, self.head(mentions)).chunk(2, 1)
+        tail_sum, tail_product = F.embedding(tail, self.tail(mentions)).chunk(2, 1)
+
+        places = torch.arange(ids.shape[1], device=ids.device)
+        inside = (places > slots.amin(1, keepdim=True)) & (places < slots.amax(1, keepdim=True))
+        between = (context.index_select(0, passage) * inside[..., None]).amax(1).float()
+        offset = slots[:, 1:] - slots[:, :1]
+        joint = head_sum + tail_sum + self.between(torch.cat([between * (offset > 0), between * (offset < 0)], 1))
+        joint = joint + self.distance(offset[:, 0].clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE)
+        hidden = F.gelu(self.mix(torch.cat([F.gelu(joint), head_product * tail_product], 1)))
+        return self.output(hidden)
+
+    @torch.inference_mode()
+    def read(self, passages: Passages, device: Device) -> np.ndarray:
+        """Each pair's probability for each relation. A batch has one padded length, so no result depends on it."""
+        self.eval().to(device.name)
+        scores = np.empty((len(passages.passage), self.output.out_features), np.float32)
+        for chosen in equal_sized(passages.widths, _BATCH_UNITS):
+            batch, pairs = passages.batch(chosen)
+            scores[pairs] = self(batch, device).sigmoid().cpu().numpy()
+        return scores

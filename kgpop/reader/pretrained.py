@@ -1,0 +1,34 @@
+"""Load a pretrained encoder by its Hugging Face name, or from a folder."""
+
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from kgpop.errors import InputError
+
+
+def load_encoder(name: str) -> tuple[Any, Tokenizer, int]:
+    """Return the transformer, its tokenizer and the id of the piece that hides a word. Only safetensors are read."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        model = transformers.AutoModel.from_pretrained(name, use_safetensors=True, dtype="float32")
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The encoder {name!r} cannot be loaded: {error}\n"
+            "Check the network, or set encoder to a Hugging Face model's name or folder."
+        ) from None
+    backend = tokenizer.backend_tokenizer
+    backend.no_padding()
+    backend.no_truncation()
+    return model, backend, tokenizer.mask_token_id or tokenizer.unk_token_id or 0
+
+
+def build_encoder(config: dict[str, Any]) -> Any:
+    """Make a transformer of a stored configuration, for stored weights."""
+    import transformers
+
+    return transformers.AutoModel.from_config(transformers.AutoConfig.for_model(**config))

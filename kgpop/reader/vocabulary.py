@@ -1,0 +1,45 @@
+"""Word pieces, and word vectors that are means of them, so that no word is unknown."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch.nn import functional as F
+
+from kgpop.models.ragged import offsets_of
+
+_MAX_PIECES = 6  # of one word
+
+
+class Pieces(NamedTuple):
+    ids: np.ndarray  # word after word; each has at least one
+    offsets: np.ndarray  # [words + 1]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    tokenizer: Tokenizer
+    mask_id: int
+    table: torch.Tensor  # [pieces, width - 1]
+
+    @classmethod
+    def reduced(cls, tokenizer: Tokenizer, mask_id: int, embeddings: torch.Tensor, width: int) -> Self:
+        """Keep the principal components of a transformer's piece embeddings."""
+        centred = embeddings.detach() - embeddings.detach().mean(0)
+        axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, : width - 1]
+        table = centred @ axes
+        return cls(tokenizer, mask_id, (F.pad(table, (0, width - 1 - table.shape[1])) / table.std()).half())
+
+    def pieces(self, words: list[str]) -> Pieces:
+        encodings = self.tokenizer.encode_batch_fast([f" {word}" for word in words], add_special_tokens=False)
+        lists = [encoding.ids[:_MAX_PIECES] or [self.mask_id] for encoding in encodings]
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        return Pieces(np.fromiter((piece for ids in lists for piece in ids), np.int64), offsets_of(sizes))
+
+    def vectors(self, words: list[str], pieces: Pieces) -> np.ndarray:
+        """[words, width]. The last column marks a capital, which the pieces may have lost."""
+        means = F.embedding_bag(torch.tensor(pieces.ids), self.table.float(), torch.tensor(pieces.offsets[:-1]))
+        capitals = np.array([2.0 * word[0].isupper() for word in words], np.float32)
+        return np.hstack([means.numpy(), capitals[:, None]])

@@ -1,0 +1,101 @@
+"""Every setting, read from flags, then `KGPOP_*` variables, then `kgpop.toml`."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
+
+from kgpop.errors import InputError
+
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_WDT = "http://www.wikidata.org/prop/direct/"
+
+
+def _schema(term: str) -> list[str]:
+    return [f"http://schema.org/{term}", f"https://schema.org/{term}"]
+
+
+def _as_paths(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path) else value
+
+
+Paths = Annotated[list[Path], NoDecode, BeforeValidator(_as_paths)]
+
+
+class Settings(BaseSettings):
+    """The settings of one command. `docs/settings.md` describes each."""
+
+    model_config = SettingsConfigDict(env_prefix="KGPOP_", extra="forbid", frozen=True)
+
+    workspace: Path = Path("workspace")
+    corpus: Paths = []
+    kb: Paths = []
+    relations: Path | None = None
+    model: Path | None = None
+    retrain: bool = False
+    prune: bool = False
+    confirm_retractions: bool = False
+    readmit: bool = False
+
+    min_confidence: float = Field(0.8, ge=0.1, le=1)
+    base_iri: str = Field("urn:kgpop:", pattern=r'^[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`]*$')
+    include_kb: bool = False
+
+    language: str = "en"
+    label_predicates: list[str] = [f"{_RDFS}label", f"{_SKOS}prefLabel", *_schema("name")]
+    alias_predicates: list[str] = [f"{_SKOS}altLabel", f"{_SKOS}hiddenLabel", *_schema("alternateName")]
+    description_predicates: list[str] = [*_schema("description"), f"{_RDFS}comment", f"{_SKOS}definition"]
+    type_predicates: list[str] = [f"{_RDF}type", f"{_WDT}P31"]
+    subclass_predicates: list[str] = [f"{_RDFS}subClassOf", f"{_WDT}P279"]
+
+    spacy_model: str = "en_core_web_md"
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    second_look: bool = True
+    min_aligned_facts: int = Field(20, ge=3)
+    seed: int = 0
+
+    workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["auto", "fp32"] = "auto"
+    keep_snapshots: int = Field(3, ge=2)
+    notify_block: str | None = None
+    shard_chars: int = Field(3_000_000, ge=1)
+
+    @classmethod
+    def load(cls, project: Path = Path(), /, **flags: Any) -> Self:
+        """Merge the three sources. Paths in `project`'s kgpop.toml are relative to it; a flag of None is unset."""
+        file = project / "kgpop.toml"
+        try:
+            written = tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+            given = EnvSettingsSource(cls)() | {name: value for name, value in flags.items() if value is not None}
+            settings = cls(**(written | given))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{file} is not TOML in UTF-8: {error}. Mend it and run again.") from None
+        except SettingsError as error:
+            raise InputError(f'A KGPOP_* variable is not valid: {error}. Write a list as JSON: ["a", "b"].') from None
+        except ValidationError as error:
+            raise InputError("\n".join(_explain(problem) for problem in error.errors())) from None
+        return settings._with_absolute_paths(project, set(given))
+
+    def _with_absolute_paths(self, project: Path, given: set[str]) -> Self:
+        def absolute(name: str, value: Any) -> Any:
+            if isinstance(value, list):
+                return [absolute(name, item) for item in value]
+            base = Path() if name in given else project
+            return (base / value.expanduser()).resolve() if isinstance(value, Path) else value
+
+        return self.model_copy(update={name: absolute(name, value) for name, value in self})
+
+
+def _explain(problem: Any) -> str:
+    name = str(problem["loc"][0])
+    if problem["type"] != "extra_forbidden":
+        return f"The setting {name} cannot be {problem['input']!r}: {problem['msg']}."
+    close = difflib.get_close_matches(name, Settings.model_fields, n=1)
+    return f"There is no setting {name!r}. " + (f"Did you mean {close[0]!r}?" if close else "See docs/settings.md.")

@@ -1,0 +1,78 @@
+"""Make the next snapshot from the scored shards."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kgpop.errors import WorkspaceError
+from kgpop.graph import publish
+from kgpop.graph.snapshot import SnapshotFiles
+from kgpop.steps.job import Job
+from kgpop.workspace import schemas
+from kgpop.workspace.catalog import Snapshot
+
+_LARGE_SHARE, _LARGE_COUNT = 0.25, 20  # retracting more than both needs to be confirmed
+_TOTALS = ("published", "new", "added", "retracted", "conflicts")
+_NOT_KEPT = {"workspace", "corpus", "kb", "relations", "model", "retrain", "prune", "confirm_retractions", "readmit"}
+
+
+def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str]) -> Snapshot:
+    """The snapshot that a run will commit, still without its counts. It keeps the settings that hold no path."""
+    settings = job.settings.model_dump(mode="json", exclude=_NOT_KEPT)
+    inputs = job.graph_inputs(shards, predicates)
+    return Snapshot(run, inputs, job.model, job.kb, job.stages(), shards, settings, {"predicates": predicates})
+
+
+def is_current(job: Job, draft: Snapshot) -> bool:
+    """Whether the committed snapshot is already what the draft would become."""
+    previous = job.previous
+    return (
+        previous is not None and previous.inputs == draft.inputs and SnapshotFiles(job.workspace, previous).has_store()
+    )
+
+
+def fuse(job: Job, draft: Snapshot) -> Path:
+    """Pool the bags, fuse their scores and decide each candidate. Returns the file that holds them."""
+    from kgpop.extract.networks import Networks
+    from kgpop.fuse.candidates import decide
+    from kgpop.models.device import Device
+
+    settings, path = job.settings, job.workspace.scratch / "decided.parquet"
+    instances = job.workspace.shards.paths(job.instances, draft.shards) or schemas.INSTANCES.empty_table()
+    with job.engine(instances=instances) as db:
+        networks, device = (
+            Networks(job.workspace.models / job.model),
+            Device.choose(settings.device, settings.precision),
+        )
+        wanted = {"predicates": draft.counts["predicates"], "min_confidence": settings.min_confidence}
+        publish.write_parquet(path, decide(db, networks, device=device, **wanted))
+    return path
+
+
+def write_snapshot(job: Job, draft: Snapshot, decided: Path) -> Snapshot:
+    """Write the snapshot's folder, unless it would retract a large share of the graph without being told to."""
+    new, old = SnapshotFiles(job.workspace, draft), job.previous and SnapshotFiles(job.workspace, job.previous)
+    relations = publish.record_facts(new, old, decided)
+    counts = {name: sum(relation[name] for relation in relations) for name in _TOTALS}
+    before = job.previous.counts["published"] if job.previous else 0
+    is_large = counts["retracted"] > max(_LARGE_SHARE * before, min(_LARGE_COUNT, before - 1), 0)
+    if is_large and not job.settings.confirm_retractions:
+        raise WorkspaceError(
+            f"This run would retract {counts['retracted']:,} of the graph's {before:,} facts, so it published nothing. "
+            "Check the corpus, the KB and the model. If the change is meant, run again with --confirm-retractions."
+        )
+    publish.build_store(new, old)
+    with job.engine(
+        sentences=job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
+    ) as db:
+        (links,) = db.rows("link_rates")
+    return replace(draft, counts=draft.counts | counts | {"relations": relations, "links": links})
+
+
+def report(job: Job, snapshot: Snapshot | None) -> dict[str, Any]:
+    """What a run did to the graph. Without a new snapshot, it added and retracted nothing."""
+    counts = (snapshot or job.workspace.current()).counts
+    unchanged = {} if snapshot else {"added": 0, "retracted": 0, "added_examples": [], "retracted_examples": []}
+    facts = {name: unchanged.get(name, counts[name]) for name in _TOTALS}
+    relations = [relation | unchanged for relation in counts["relations"]]
+    return {"model": job.model, "facts": facts, "relations": relations, "links": counts["links"]}

@@ -1,0 +1,65 @@
+"""Commit a snapshot, go back to the one before, and delete what no kept snapshot needs."""
+
+import shutil
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kgpop.corpus.intake import Intake
+from kgpop.errors import WorkspaceError
+from kgpop.graph.snapshot import SnapshotFiles
+from kgpop.kb.tables import TABLES
+from kgpop.steps.job import Job
+from kgpop.steps.shard import NAME_DIGESTS
+from kgpop.workspace.catalog import Changes, Held, Snapshot
+from kgpop.workspace.folder import Workspace
+from kgpop.workspace.shards import DOCUMENTS
+
+
+def commit(job: Job, run: str, report: dict[str, Any], intake: Intake, snapshot: Snapshot | None) -> None:
+    """Commit a run, with its snapshot if the graph has changed."""
+    workspace = job.workspace
+    if snapshot:
+        columns = {name: [getattr(held, name) for held in intake.documents.values()] for name in Held._fields}
+        pq.write_table(pa.table(columns), SnapshotFiles(workspace, snapshot).documents)
+        workspace.sync()
+    workspace.catalog.commit(run, report, intake.changes, snapshot)
+    workspace.catalog.drop_snapshots([old.run for old in workspace.catalog.snapshots()[job.settings.keep_snapshots :]])
+    _collect_garbage(workspace)
+
+
+def roll_back(workspace: Workspace, run: str) -> Snapshot:
+    """Make the previous snapshot current, and refuse the documents, KB and model that the undone one brought."""
+    snapshots = workspace.catalog.snapshots()
+    if len(snapshots) < 2:
+        raise WorkspaceError(f"{workspace.root} keeps no earlier graph to go back to.")
+    undone, restored = snapshots[:2]
+    now = workspace.catalog.documents()
+    then = {row["id"]: Held(**row) for row in pq.read_table(SnapshotFiles(workspace, restored).documents).to_pylist()}
+    versions = {held.version for held in then.values()}
+    brought = {undone.kb, undone.model, *(held.version for held in now.values())}
+    changes = Changes(
+        written=[held for id_, held in then.items() if now.get(id_) != held],
+        removed=sorted(now.keys() - then.keys()),
+        refused=brought - versions - {restored.kb, restored.model},
+        readmitted=versions,
+        sources={},
+        dropped=undone.run,
+    )
+    workspace.catalog.commit(run, {"restored": restored.run}, changes, None)
+    return restored
+
+
+def _collect_garbage(workspace: Workspace) -> None:
+    snapshots = workspace.catalog.snapshots()
+    wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, NAME_DIGESTS)}
+    wanted |= {(stage, shard) for s in snapshots for stage in (DOCUMENTS, *s.stages.values()) for shard in s.shards}
+    workspace.shards.keep_only(wanted)
+    for folder, kept in (
+        (workspace.models, {s.model for s in snapshots}),
+        (workspace.snapshots, {s.run for s in snapshots}),
+    ):
+        for path in folder.iterdir():
+            if path.name not in kept:
+                shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,64 @@
+"""What every task is given, and the names under which stages store their output."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kgpop.kb import tables
+from kgpop.settings import Settings
+from kgpop.workspace.catalog import Snapshot
+from kgpop.workspace.engine import Engine, engine
+from kgpop.workspace.folder import Workspace
+from kgpop.workspace.keys import key
+
+# Raise a stage's number when its code gives other output, and workspaces will redo it and all that follows it.
+_REVISIONS = {"annotations": 1, "sentences": 1, "instances": 1, "graph": 1}
+
+
+@dataclass(frozen=True)
+class Job:
+    """A stage's name is a hash of what determines its output, so a changed setting redoes only what it affects."""
+
+    settings: Settings
+    previous: Snapshot | None = None
+    kb: str = ""  # the stage that holds the KB's tables
+    model: str = ""
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return Workspace(self.settings.workspace)
+
+    @property
+    def annotations(self) -> str:
+        return _name("annotations", self.settings.spacy_model)
+
+    @property
+    def sentences(self) -> str:
+        return _name("sentences", self.annotations, self.kb, self.settings.language, self.settings.base_iri)
+
+    @property
+    def instances(self) -> str:
+        return _name("instances", self.sentences, self.model, self.settings.precision)
+
+    @property
+    def relinked(self) -> str:
+        """The stage that lists the documents in which `sentences` may differ from the previous snapshot's."""
+        return f"relinked-{key(self.sentences, self.previous and self.previous.kb)}"
+
+    def engine(self, **views: Any) -> AbstractContextManager[Engine]:
+        """An engine with the KB's tables and the given views."""
+        return engine(
+            self.workspace.scratch, threads=self.settings.workers, **tables.views(self.workspace, self.kb), **views
+        )
+
+    def stages(self) -> dict[str, str]:
+        return {"annotations": self.annotations, "sentences": self.sentences, "instances": self.instances}
+
+    def graph_inputs(self, shards: list[str], predicates: list[str]) -> str:
+        published = self.settings.min_confidence, self.settings.include_kb
+        return _name("graph", self.instances, shards, predicates, published)
+
+
+def _name(stage: str, *inputs: object) -> str:
+    return f"{stage}-{key(_REVISIONS[stage], *inputs)}"

@@ -1,0 +1,105 @@
+"""The stages that work on one shard of documents. What they load is kept for the process's next shard."""
+
+import gc
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgpop.link import changes
+from kgpop.link.documents import link
+from kgpop.link.index import KbIndex
+from kgpop.link.lexicon import lexicon
+from kgpop.steps.job import Job
+from kgpop.workspace.engine import engine
+from kgpop.workspace.folder import Workspace
+from kgpop.workspace.shards import DOCUMENTS
+
+if TYPE_CHECKING:
+    from kgpop.extract.networks import Networks
+
+NAME_DIGESTS = "name_digests"
+
+
+def annotate_shard(job: Job, shard: str) -> None:
+    from kgpop.annotate import documents, pipeline
+
+    shards, nlp = job.workspace.shards, pipeline.load(job.settings.spacy_model)
+    shards.write(job.annotations, shard, documents.annotate(shards.read(DOCUMENTS, shard), nlp))
+
+
+def digest_names(job: Job) -> None:
+    """Store what a later KB is compared with, to find the documents that it affects."""
+    job.workspace.shards.write(job.kb, NAME_DIGESTS, changes.name_digests(kb_index(job)))
+
+
+def link_shard(job: Job, shard: str) -> None:
+    """Link a shard. If only the KB has changed since it was last linked, link only the documents that this affects."""
+    shards = job.workspace.shards
+    documents, annotations = shards.read(DOCUMENTS, shard), shards.read(job.annotations, shard)
+    kept = []
+    if (before := _with_previous_kb(job)) and shards.exists(before.sentences, shard):
+        keys = _changed_names(*(shards.path(kb, NAME_DIGESTS) for kb in (before.kb, job.kb)))
+        stale = pa.array(changes.affected(documents, keys, lexicon(job.settings.language)), pa.bool_())
+        documents, annotations = documents.filter(stale), annotations.filter(stale)
+        shards.write(job.relinked, shard, documents.select(["version"]))
+        kept = [_without(shards.read(before.sentences, shard), documents)]
+    linked = [link(documents, annotations, kb_index(job), base_iri=job.settings.base_iri)] if len(documents) else []
+    shards.write(job.sentences, shard, pa.concat_tables([*kept, *linked]))
+
+
+def score_shard(job: Job, shard: str) -> None:
+    """Score a shard's sentences, or only those of the documents that were linked again."""
+    shards = job.workspace.shards
+    sentences, parts = shards.read(job.sentences, shard), []
+    before = _with_previous_kb(job)
+    if before and shards.exists(before.instances, shard) and shards.exists(job.relinked, shard):
+        relinked = shards.read(job.relinked, shard)
+        sentences = sentences.filter(pc.is_in(sentences["version"], relinked["version"]))
+        parts.append(_without(shards.read(before.instances, shard), relinked))
+    if len(sentences) or not parts:
+        from kgpop.extract.scoring import score_sentences
+        from kgpop.models.device import Device
+
+        device = Device.choose(job.settings.device, job.settings.precision)
+        parts.append(score_sentences(sentences, networks(job.workspace.models / job.model), device))
+    shards.write(job.instances, shard, pa.concat_tables(parts))
+
+
+def kb_index(job: Job) -> KbIndex:
+    return _load_index(job.settings.workspace, job.kb, job.settings.language)
+
+
+@lru_cache(maxsize=1)
+def networks(folder: Path) -> "Networks":
+    from kgpop.extract.networks import Networks
+
+    return Networks(folder)
+
+
+@lru_cache(maxsize=1)
+def _load_index(workspace: Path, kb: str, language: str) -> KbIndex:
+    gc.disable()  # the collector would otherwise walk these millions of objects again and again
+    try:
+        return KbIndex(partial(Workspace(workspace).shards.read, kb), lexicon(language))
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@lru_cache(maxsize=1)
+def _changed_names(before: str, after: str) -> list[str]:
+    with engine(threads=1, before=before, after=after) as db:
+        return list(db.table("changed_names")["key"].to_pylist())
+
+
+def _with_previous_kb(job: Job) -> Job | None:
+    """The same job with the previous snapshot's KB, if that is another one."""
+    return replace(job, kb=job.previous.kb) if job.previous and job.previous.kb != job.kb else None
+
+
+def _without(table: pa.Table, documents: pa.Table) -> pa.Table:
+    return table.filter(pc.invert(pc.is_in(table["version"], documents["version"])))

@@ -1,0 +1,145 @@
+"""Train a model on the workspace. Each step leaves its files under one key, so an interrupted training resumes."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+
+from kgpop.bags.examples import sample_examples
+from kgpop.bags.relations import Plan, plan_training, read_wanted
+from kgpop.extract import training
+from kgpop.extract.networks import Networks
+from kgpop.extract.scoring import score_sentences
+from kgpop.fuse.candidates import judge
+from kgpop.fuse.fuser import Fuser, cross_fitted
+from kgpop.fuse.report import write_report
+from kgpop.link.documents import link
+from kgpop.models.device import Device
+from kgpop.steps.job import Job
+from kgpop.steps.shard import kb_index, networks
+from kgpop.workspace import models
+from kgpop.workspace.engine import engine
+from kgpop.workspace.keys import key
+from kgpop.workspace.shards import DOCUMENTS
+
+_CALIBRATION_DOCUMENTS = 40_000
+_SAMPLE_TABLES = ("sentences", "instances", "profiles")
+_TRAINED_WITH = {"encoder", "second_look", "seed", "spacy_model", "language"}
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One set of networks, and the subjects that it never trains on."""
+
+    job: Job
+    shards: list[str]
+    plan: Plan
+    number: int
+
+    @property
+    def hidden_lots(self) -> list[int]:
+        return self.plan.folds[self.number]
+
+    @property
+    def stage(self) -> str:
+        trained_with = self.job.settings.model_dump(include=_TRAINED_WITH)
+        return f"training-{key(self.job.sentences, self.shards, asdict(self.plan), self.number, trained_with)}"
+
+    @property
+    def folder(self) -> Path:
+        return self.job.workspace.models / self.stage
+
+    @property
+    def device(self) -> Device:
+        return Device.choose(self.job.settings.device, self.job.settings.precision)
+
+    def calibration(self, folder: Path) -> str:
+        """The stage with the fold's calibration sentences, as the networks in a folder score them."""
+        return f"calibration-{key(self.stage, folder.name)}"
+
+
+def plan_folds(job: Job, shards: list[str]) -> list[Fold]:
+    with job.engine(sentences=job.workspace.shards.paths(job.sentences, shards)) as db:
+        plan = plan_training(db, read_wanted(job.settings.relations), min_facts=job.settings.min_aligned_facts)
+    return [Fold(job, shards, plan, number) for number in range(len(plan.folds))]
+
+
+def make_bags(fold: Fold) -> None:
+    """Store the fold's labelled bags, and the list of the documents that will calibrate it."""
+    job, shards = fold.job, fold.job.workspace.shards
+    with job.engine(sentences=shards.paths(job.sentences, fold.shards)) as db:
+        for name, table in sample_examples(db, fold.plan.relations, fold.hidden_lots, job.settings.seed).items():
+            shards.write(fold.stage, name, table)
+        chosen = db.table("calibration_documents", hidden_lots=fold.hidden_lots, documents=_CALIBRATION_DOCUMENTS)
+        shards.write(fold.stage, "calibration", chosen)
+
+
+def train_network(fold: Fold, name: str) -> None:
+    """Train mlnrnn, selector or reader, which go in that order, with the fold's share of the cores."""
+    settings, trained = fold.job.settings, Networks(fold.folder)
+    if trained.has(name):
+        return
+    sample = {table: fold.job.workspace.shards.read(fold.stage, table) for table in _SAMPLE_TABLES}
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, settings.workers // len(fold.plan.folds)))
+    try:
+        if name == "mlnrnn":
+            relations = fold.plan.relations
+            training.fit_mlnrnn(
+                trained, sample, relations, encoder=settings.encoder, seed=settings.seed, device=fold.device
+            )
+        elif name == "selector":
+            training.fit_selector(trained, sample, seed=settings.seed, device=fold.device)
+        else:
+            training.fit_reader(trained, sample, encoder=settings.encoder, seed=settings.seed, device=fold.device)
+    finally:
+        torch.set_num_threads(threads)
+
+
+def calibrate_shard(fold: Fold, folder: Path, shard: str) -> None:
+    """Score the pairs of the subjects that were set aside, linked as if the KB lacked their facts."""
+    job, shards = fold.job, fold.job.workspace.shards
+    documents = shards.read(DOCUMENTS, shard)
+    chosen = pc.is_in(documents["version"], shards.read(fold.stage, "calibration")["version"])
+    with kb_index(job).hiding(fold.hidden_lots) as index:
+        annotations = shards.read(job.annotations, shard).filter(chosen)
+        sentences = link(documents.filter(chosen), annotations, index, base_iri=job.settings.base_iri)
+    with engine(threads=1, sentences=sentences) as db:
+        veiled = db.table("veiled_sentences")
+    scored = score_sentences(veiled, networks(folder), fold.device, head_lots=fold.hidden_lots)
+    shards.write(fold.calibration(folder), shard, scored)
+
+
+def judged(fold: Fold, folder: Path) -> pa.Table:
+    """The candidates that the networks in a folder find for the fold's hidden subjects, with the KB's verdicts."""
+    with fold.job.engine(instances=fold.job.workspace.shards.paths(fold.calibration(folder), fold.shards)) as db:
+        return judge(db, networks(folder), fold.hidden_lots, fold.device)
+
+
+def fit_fuser(folds: list[Fold]) -> tuple[str, float]:
+    """Complete the first fold's networks as a model. Return its id, and its worth on the subjects that it set aside."""
+    first, job = folds[0], folds[0].job
+    parts = [judged(fold, fold.folder) for fold in folds]
+    rows, count = pa.concat_tables(parts), len(first.plan.relations)
+    Fuser.fit(rows, count).save(first.folder)
+    confidences = cross_fitted(rows, count)
+    with job.engine(sentences=job.workspace.shards.paths(job.sentences, first.shards)) as db:
+        write_report(first.folder, first.plan, rows, confidences, db.rows("link_rates")[0])
+    description = {name: list(map(asdict, getattr(first.plan, name))) for name in ("relations", "left_out")}
+    models.seal(first.folder, description | {"trained_with": job.settings.model_dump(include=_TRAINED_WITH)})
+    return models.adopt(job.workspace, first.folder), _worth(parts[0], confidences[: len(parts[0])], job)
+
+
+def worth_of(fold: Fold, folder: Path) -> float:
+    """The worth of a finished model. Every model sets aside the same subjects, so this compares with a new one's."""
+    rows = judged(fold, folder)
+    return _worth(rows, Fuser.load(folder).confidence(rows), fold.job)
+
+
+def _worth(rows: pa.Table, confidences: np.ndarray, job: Job) -> float:
+    """What publishing gains: a wrong fact costs so much that one at the threshold is worth nothing on average."""
+    threshold = job.settings.min_confidence
+    return float(((rows["is_right"].to_numpy() - threshold) * (confidences >= threshold)).sum())

@@ -1,0 +1,84 @@
+"""The tables that stages hand to each other. Offsets are half-open code points into the document's text.
+
+Every table of a document shard has a `version` column, the hash of the document's id and content, so the rows of
+one document can be dropped from all of them alike.
+"""
+
+import pyarrow as pa
+
+_INTS = pa.list_(pa.int32())
+
+DOCUMENTS = pa.schema(
+    [
+        ("version", pa.string()),
+        ("id", pa.string()),
+        ("title", pa.string()),
+        ("text", pa.string()),
+        ("sha256", pa.string()),  # of the text in UTF-8
+    ]
+)
+
+ANNOTATIONS = pa.schema(
+    [
+        ("version", pa.string()),
+        ("starts", _INTS),  # of each token
+        ("ends", _INTS),
+        ("sentences", _INTS),  # each sentence's first token
+        ("entities", pa.list_(pa.struct([("first", pa.int32()), ("last", pa.int32()), ("label", pa.string())]))),
+    ]
+)
+
+MENTION = pa.struct(
+    [
+        ("first", pa.int32()),  # tokens of the sentence
+        ("last", pa.int32()),
+        ("span", _INTS),
+        ("antecedent", _INTS),  # the span of the name, for a pronoun or a phrase such as "the film"
+        ("form", pa.string()),
+        ("entity", pa.string()),
+        ("label", pa.string()),
+        ("lot", pa.int8()),  # see sql/kb_facts.sql; null for an entity that the KB lacks
+        ("kind", pa.string()),
+        ("sort", pa.string()),
+        ("cues", pa.list_(pa.string())),  # what the text shows of it, for the networks
+        ("types", pa.list_(pa.string())),  # what the KB adds
+        ("linking", pa.float32()),  # the certainty of the link, or that the KB lacks it
+        ("coreference", pa.float32()),  # the certainty that it refers to the name before it
+        ("is_hedged", pa.bool_()),
+        ("list", pa.int32()),  # shared by the members of "A, B and C"; else 0
+    ]
+)
+
+SENTENCES = pa.schema(
+    [
+        ("version", pa.string()),
+        ("document", pa.string()),
+        ("start", pa.int32()),
+        ("text", pa.string()),
+        ("key", pa.int64()),  # a hash of the words, which copies of a sentence share
+        ("input", pa.int64()),  # a hash of all that its scores depend on
+        ("words", pa.list_(pa.string())),
+        ("starts", _INTS),
+        ("mentions", pa.list_(MENTION)),
+    ]
+)
+
+ARGUMENT = pa.struct(
+    [
+        *(MENTION.field(name) for name in ("first", "span", "antecedent", "form", "entity", "label", "kind")),
+        *(MENTION.field(name) for name in ("linking", "coreference", "list")),
+        ("is_known", pa.bool_()),  # whether the networks saw it as an entity of the KB
+        ("is_topic", pa.bool_()),
+    ]
+)
+
+INSTANCES = pa.schema(
+    [
+        *(SENTENCES.field(name) for name in ("version", "document", "start", "text", "key", "input")),
+        ("head", ARGUMENT),
+        ("tail", ARGUMENT),
+        ("readings", pa.list_(pa.struct([("relation", pa.int16()), ("score", pa.float32())]))),
+        ("keywords", pa.list_(_INTS)),  # spans of the tokens that IKSA weighs above the mean
+        ("vector", pa.binary()),  # IKSA's, in float16
+    ]
+)

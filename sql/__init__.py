@@ -1,0 +1,1 @@
+"""DuckDB statements, one a file."""

@@ -1,0 +1,80 @@
+-- A row is a candidate triple, with the numbers (x_*) from which the fuser tells how likely it is to be right.
+-- The facts of the subjects in $hidden_lots are unseen, and so is the KB's knowledge of an entity not `is_known`.
+WITH
+summaries AS (
+    SELECT
+        bag, relation, max(score) AS score, count(*) FILTER (score >= $stated) AS sentences,
+        coalesce(max(score) FILTER (rank = 2), 0) AS runner_up, min(place) FILTER (rank = 1) AS place
+    FROM support GROUP BY ALL
+),
+sizes AS (SELECT bag, count(DISTINCT key) AS size FROM members GROUP BY bag),
+candidates AS (
+    SELECT
+        bag, relation, score, sentences, runner_up, size, pooled, key,
+        head.entity AS subject, tail.entity AS object, head, tail,
+        sum(score) OVER (PARTITION BY bag) - score AS other_relations,
+        rank() OVER (PARTITION BY subject, relation ORDER BY score DESC) AS rank,
+        max(score) OVER rivals AS best_rival,
+        sum(sentences) OVER (PARTITION BY subject, relation) - sentences AS rival_sentences
+    FROM summaries JOIN pooled USING (bag, relation) JOIN sizes USING (bag) JOIN members USING (bag, place)
+    WINDOW rivals AS (
+        PARTITION BY head.entity, relation ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW
+    )
+),
+seen AS (FROM kb_facts WHERE NOT list_contains($hidden_lots::TINYINT[], lot)),
+edges AS (SELECT DISTINCT subject, object FROM seen),
+uses AS (SELECT relation, object, count(*) AS uses FROM seen JOIN relations ON predicate = iri GROUP BY ALL),
+typed AS (SELECT iri AS entity, unnest(types) AS type FROM kb_entities),
+roles AS (
+    SELECT DISTINCT relation, unnest(['subject', 'object']) AS role, unnest([subject, object]) AS entity FROM candidates
+),
+fits AS (
+    SELECT relation, role, entity, max(lift) AS lift, bool_and(breaks) AS breaks
+    FROM roles JOIN typed USING (entity) JOIN type_fits USING (relation, role, type)
+    GROUP BY ALL
+),
+-- A rival that the KB ties to this object, as a town to its country, is often the more exact answer.
+coarser AS (
+    SELECT DISTINCT rival.subject, rival.relation, edges.object
+    FROM candidates AS rival JOIN edges ON edges.subject = rival.object
+    WHERE rival.score >= $stated AND rival.tail.is_known
+)
+SELECT
+    c.bag, c.relation, c.subject, c.object, score, key, tail.list AS list,
+    coalesce(s.breaks OR o.breaks, false) AS breaks,
+    coalesce(least(s.lift, o.lift) < $misfit, false) AS is_misfit,
+    ln(least(score, 0.999) / (1 - least(score, 0.999))) AS x_text,
+    ln((pooled + 0.001) / (1.001 - pooled)) AS x_pooled,
+    runner_up AS x_runner_up,
+    ln(1 + sentences) AS x_sentences,
+    sentences / size AS x_share,
+    least(other_relations, 2) AS x_other_relations,
+    ln(rank) AS x_rank,
+    coalesce(best_rival, 0) AS x_best_rival,
+    coalesce(best_rival, 0) * single AS x_best_sole_rival,
+    ln(1 + rival_sentences) * single AS x_rival_sentences,
+    ln(abs(head.first - tail.first)) AS x_distance,
+    (tail.first < head.first)::INT AS x_object_first,
+    head.is_topic::INT AS x_subject_is_topic,
+    tail.is_topic::INT AS x_object_is_topic,
+    (head.form IN ('pronoun', 'nominal'))::INT AS x_subject_is_anaphor,
+    (tail.form IN ('pronoun', 'nominal'))::INT AS x_object_is_anaphor,
+    (tail.form = 'demonym')::INT AS x_demonym,
+    (tail.list > 0)::INT AS x_listed,
+    head.coreference * tail.coreference AS x_coreference,
+    if(head.is_known, ln(1.02 - head.linking), -2) AS x_subject_doubt,
+    if(tail.is_known, ln(1.02 - tail.linking), -2) AS x_object_doubt,
+    head.is_known::INT AS x_subject_known,
+    tail.is_known::INT AS x_object_known,
+    if(head.is_known, least(coalesce(s.lift, 0), 1.5), 0) AS x_subject_fit,
+    if(tail.is_known, least(coalesce(o.lift, 0), 3), 0) AS x_object_fit,
+    if(tail.is_known, ln(1 + coalesce(uses, 0)), 0) AS x_object_uses,
+    (head.is_known AND tail.is_known AND back.subject IS NOT NULL)::INT AS x_tied_back,
+    (tail.is_known AND coarser.object IS NOT NULL)::INT AS x_coarser
+FROM candidates AS c
+JOIN profiles USING (relation)
+LEFT JOIN fits AS s ON (s.relation, s.role, s.entity) = (c.relation, 'subject', c.subject)
+LEFT JOIN fits AS o ON (o.relation, o.role, o.entity) = (c.relation, 'object', c.object)
+LEFT JOIN uses ON (uses.relation, uses.object) = (c.relation, c.object)
+LEFT JOIN edges AS back ON (back.subject, back.object) = (c.object, c.subject)
+LEFT JOIN coarser ON (coarser.subject, coarser.relation, coarser.object) = (c.subject, c.relation, c.object)

@@ -1,0 +1,31 @@
+-- A row is an ordered pair of mentions of two entities, in a sentence that could assert a fact between them.
+-- A mention pairs with its 20 neighbours on each side and with the sentence's first, so a long list takes linear time.
+WITH
+once AS (
+    SELECT DISTINCT ON (input) input, key, [
+        {
+            'at': i - 1, 'first': m.first, 'last': m.last, 'form': m.form, 'entity': m.entity, 'lot': m.lot,
+            'kind': m.kind, 'sort': m.sort, 'is_hedged': m.is_hedged, 'list': m.list
+        } FOR m, i IN mentions
+    ] AS mentions
+    FROM sentences
+),
+mentions AS (
+    FROM (SELECT input, key, unnest(mentions, recursive := true) FROM once)
+    WHERE lot IS NOT NULL OR NOT $known_only
+)
+SELECT
+    input, h.key, h.at AS head_at, t.at AS tail_at, h.entity AS head, t.entity AS tail,
+    h.lot AS head_lot, h.kind AS head_kind, t.kind AS tail_kind
+FROM mentions AS h JOIN mentions AS t USING (input)
+WHERE h.entity <> t.entity
+    AND h.form <> 'demonym'
+    AND (abs(h.at - t.at) <= 20 OR least(h.at, t.at) = 0)
+    -- Under a negation or a plan only neighbours count, as in "was not born in Lille, France".
+    AND (NOT (h.is_hedged OR t.is_hedged) OR (h.is_hedged AND t.is_hedged AND t.first - h.last = 1 AND t.kind = 'place'))
+    -- Members of a list are unrelated, except for people ("A and B married") and a place with its qualifier.
+    AND (
+        h.list = 0 OR h.list <> t.list
+        OR (h.kind = 'person' AND t.kind = 'person')
+        OR (t.at = h.at + 1 AND h.sort <> t.sort AND h.sort <> 'country' AND t.sort IN ('region', 'country'))
+    )

@@ -1,0 +1,102 @@
+-- A row is one quad of the graph, as a line of N-Quads, so that the difference of two graphs is a set difference.
+-- A JSON string is also an N-Quads string, so `to_json` quotes all text.
+WITH
+statements AS (
+    SELECT *, '<' || $base_iri || 'fact/' || md5(concat_ws(' ', subject, predicate, object)) || '>' AS node FROM chosen
+),
+citations AS (
+    SELECT
+        node, place, e.start, e."end", e.text, id, title, sha256,
+        '<' || $base_iri || 'document/' || version || '>' AS source,
+        '<' || $base_iri || 'evidence/' || version || '/' || e.start || '-' || e."end" AS stem
+    FROM (SELECT node, unnest(evidence) AS e, generate_subscripts(evidence, 1) AS place FROM statements)
+    JOIN documents ON id = e.document
+),
+entities AS (
+    SELECT DISTINCT
+        unnest([subject, object]) AS iri, unnest([subject_label, object_label]) AS label, unnest([subject_kind, object_kind]) AS kind
+    FROM chosen
+),
+kb_types AS (SELECT iri, unnest(types) AS type FROM kb_entities SEMI JOIN entities USING (iri)),
+new_types AS (
+    SELECT iri, 'https://schema.org/' || class AS type
+    FROM entities ANTI JOIN kb_entities USING (iri)
+    JOIN (
+        VALUES ('person', 'Person'), ('place', 'Place'), ('organisation', 'Organization'), ('work', 'CreativeWork'),
+            ('product', 'Product'), ('event', 'Event')
+    ) AS classes (kind, class) USING (kind)
+),
+names AS (
+    SELECT iri, label FROM entities
+    UNION SELECT predicate, predicate_label FROM chosen
+    UNION SELECT iri, label FROM kb_classes WHERE iri IN (SELECT type FROM kb_types) AND iri NOT IN (SELECT iri FROM entities)
+),
+labels AS (
+    SELECT '<' || iri || '> <http://www.w3.org/2000/01/rdf-schema#label> ' || to_json(label) AS triple FROM names
+    UNION ALL
+    SELECT '<' || iri || '> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <' || type || '>'
+    FROM (FROM kb_types UNION ALL FROM new_types)
+),
+provenance AS (
+    SELECT node || unnest([
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/1999/02/22-rdf-syntax-ns#Statement>',
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#subject> <' || subject || '>',
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#predicate> <' || predicate || '>',
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#object> <' || object || '>',
+        ' <urn:kgpop:confidence> "' || confidence || '"^^<http://www.w3.org/2001/XMLSchema#decimal>',
+        ' <urn:kgpop:inSeedKb> "' || in_kb || '"^^<http://www.w3.org/2001/XMLSchema#boolean>',
+        ' <http://www.w3.org/ns/prov#wasAttributedTo> <' || $base_iri || 'model/' || $model || '>',
+        ' <http://www.w3.org/ns/prov#wasGeneratedBy> <' || $base_iri || 'run/' || run || '>'
+    ]) AS triple
+    FROM statements
+    UNION ALL
+    SELECT node || ' <http://www.w3.org/ns/prov#wasDerivedFrom> ' || stem || '>' FROM citations
+    UNION ALL
+    SELECT node || ' <urn:kgpop:leadEvidence> ' || stem || '>' FROM citations WHERE place = 1
+    UNION ALL
+    SELECT stem || unnest([
+        '> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#SpecificResource>',
+        '> <http://www.w3.org/ns/oa#hasSource> ' || source,
+        '> <http://www.w3.org/ns/oa#hasSelector> ' || stem || '/position>',
+        '> <http://www.w3.org/ns/oa#hasSelector> ' || stem || '/quote>',
+        '/position> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#TextPositionSelector>',
+        '/position> <http://www.w3.org/ns/oa#start> "' || start || '"^^<http://www.w3.org/2001/XMLSchema#integer>',
+        '/position> <http://www.w3.org/ns/oa#end> "' || "end" || '"^^<http://www.w3.org/2001/XMLSchema#integer>',
+        '/quote> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#TextQuoteSelector>',
+        '/quote> <http://www.w3.org/ns/oa#exact> ' || to_json(text)
+    ])
+    FROM (SELECT DISTINCT stem, source, start, "end", text FROM citations)
+    UNION ALL
+    SELECT source || unnest([
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/prov#Entity>',
+        ' <http://purl.org/dc/terms/identifier> ' || to_json(id),
+        ' <http://purl.org/dc/terms/title> ' || to_json(nullif(title, '')),
+        ' <urn:kgpop:sha256> ' || to_json(sha256)
+    ])
+    FROM (SELECT DISTINCT source, id, title, sha256 FROM citations)
+    UNION ALL
+    SELECT '<' || $base_iri || 'run/' || run || '>' || unnest([
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/prov#Activity>',
+        ' <http://www.w3.org/ns/prov#endedAtTime> "' || published_at || '"^^<http://www.w3.org/2001/XMLSchema#dateTime>',
+        ' <http://www.w3.org/ns/prov#wasAssociatedWith> <' || $base_iri || 'model/' || $model || '>'
+    ])
+    FROM (SELECT DISTINCT run, published_at FROM chosen)
+    UNION ALL
+    SELECT '<' || $base_iri || 'model/' || $model || '> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/prov#SoftwareAgent>'
+),
+seed AS (
+    SELECT DISTINCT '<' || subject || '> <' || predicate || '> ' || CASE
+        WHEN datatype IS NULL THEN '<' || object || '>'
+        WHEN language IS NOT NULL THEN to_json(object) || '@' || language
+        ELSE to_json(object) || '^^<' || datatype || '>'
+    END AS triple
+    FROM kb_triples
+    WHERE $include_kb
+)
+SELECT triple || ' <' || $base_iri || 'graph/' || graph || E'> .\n' AS line
+FROM (
+    SELECT '<' || subject || '> <' || predicate || '> <' || object || '>' AS triple, 'facts' AS graph FROM chosen
+    UNION ALL SELECT triple, 'labels' FROM labels
+    UNION ALL SELECT triple, 'provenance' FROM provenance WHERE triple IS NOT NULL
+    UNION ALL SELECT triple, 'kb' FROM seed
+)
