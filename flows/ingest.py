@@ -88,5 +88,4 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
 
 def _for_missing(run: Runner, task: Task, job: Job, stage: str, intake: Intake) -> None:
     """Run a task for each shard whose output the stage lacks."""
-    missing = [shard for shard in intake.shards if not job.workspace.shards.exists(stage, shard)]
-    run.map(task, [{"job": job, "shard": shard} for shard in missing])
+    run.map(task, [{"job": job, "shard": shard} for shard in job.workspace.shards.missing(stage, intake.shards)])

@@ -37,8 +37,8 @@ def _wait_for_history(flow_run: Any) -> None:
 
     EventsWorker.drain_all(timeout=_SECONDS_FOR_HISTORY)
     APILogWorker.drain_all(timeout=_SECONDS_FOR_HISTORY)
-    deadline, own = time.monotonic() + _SECONDS_FOR_HISTORY, FlowRunFilter(id={"any_": [flow_run]})
-    ended = TaskRunFilter(state={"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}})
+    deadline, own = time.monotonic() + _SECONDS_FOR_HISTORY, FlowRunFilter.model_validate({"id": {"any_": [flow_run]}})
+    ended = TaskRunFilter.model_validate({"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}})
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
             if not Runner.ended or client.read_task_runs(

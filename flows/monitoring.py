@@ -6,7 +6,6 @@ import multiprocessing
 import sys
 from pathlib import Path
 from typing import Any
-from uuid import UUID
 
 from prefect import artifacts
 from prefect.blocks.core import Block
@@ -25,7 +24,7 @@ class _ProgressBars(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self._bars: dict[tuple[int, str], UUID] = {}
+        self._bars: dict[tuple[int, str], Any] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         stage, context = getattr(record, "stage", None), TaskRunContext.get() or FlowRunContext.get()

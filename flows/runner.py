@@ -1,8 +1,10 @@
 """Run a flow's stages, in a pool of processes or beside the flow, and show how far each has come."""
 
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from prefect import Task
@@ -12,6 +14,9 @@ from prefect.utilities.annotations import quote
 
 from kgpop.flows.monitoring import start_worker
 from kgpop.progress import logger, track
+
+# The pool is the parallelism, so the libraries in a worker must not start a thread for every core.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
 class Runner:
@@ -29,23 +34,30 @@ class Runner:
             Runner.ended += 1
             return task(**_quoted(arguments))
 
-    def map(self, task: Task, calls: list[dict[str, Any]]) -> list[Any]:
-        """Run a task in the pool once for each set of arguments, and return the results in order."""
+    def map(self, task: Task, calls: list[dict[str, Any]]) -> None:
+        """Run a task once for each set of arguments. Processes are started only if there is work for two."""
         if not calls:
-            return []
+            return
         with self._timed(task.name):
-            if not self._pool:
-                self._pool = self._stack.enter_context(ProcessPoolTaskRunner(self._workers, initializer=start_worker))
-            futures = [self._pool.submit(task, _quoted(arguments)) for arguments in calls]
-            for future in track(as_completed(futures), task.name, unit="tasks", total=len(futures)):
+            if self._pool or min(self._workers, len(calls)) > 1:
+                futures: list[Any] = [self._started_pool().submit(task, _quoted(arguments)) for arguments in calls]
+                results: Iterator[Callable[[], object]] = (future.result for future in as_completed(futures))
+            else:
+                results = (partial(task, **_quoted(arguments)) for arguments in calls)
+            for result in track(results, task.name, unit="tasks", total=len(calls)):
                 Runner.ended += 1
-                future.result()
-            return [future.result() for future in futures]
+                result()
 
     def release(self) -> None:
         """End the pool's processes, and so free what they have loaded."""
         self._stack.close()
         self._pool = None
+
+    def _started_pool(self) -> ProcessPoolTaskRunner:
+        if not self._pool:
+            os.environ.update(_ONE_THREAD)
+            self._pool = self._stack.enter_context(ProcessPoolTaskRunner(self._workers, initializer=start_worker))
+        return self._pool
 
     @contextmanager
     def _timed(self, name: str) -> Iterator[None]:

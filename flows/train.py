@@ -21,10 +21,14 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     """Train a model, and return its id unless the job's own model is better."""
 
     def score_hidden_subjects(pairs: list[tuple[training.Fold, Path]]) -> None:
-        calls = [{"fold": fold, "folder": folder, "shard": shard} for fold, folder in pairs for shard in shards]
-        exists = job.workspace.shards.exists
-        run.map(calibrate, [c for c in calls if not exists(c["fold"].calibration(c["folder"]), c["shard"])])
+        calls = [
+            {"fold": fold, "folder": folder, "shard": shard}
+            for fold, folder in pairs
+            for shard in job.workspace.shards.missing(fold.calibration(folder), shards)
+        ]
+        run.map(calibrate, calls)
 
+    run.release()
     folds = run.call(plan_folds, job=job, shards=shards)
     for fold in folds:
         run.call(make_bags, fold=fold)

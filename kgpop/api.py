@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from kgpop.bags.relations import read_wanted
 from kgpop.corpus.files import find_sources
 from kgpop.errors import InputError
-from kgpop.flows.launch import launch
+from kgpop.flows.launch import launch, serve_schedule
 from kgpop.graph import explain, export, query
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.kb.rdf import find_files
@@ -56,6 +56,10 @@ class Project:
 
     def __init__(self, folder: str | PathLike[str] = ".", **settings: Any) -> None:
         self.settings = Settings.load(Path(folder), **settings)
+        self._folder, self._given = (
+            Path(folder).resolve(),
+            [name for name, value in settings.items() if value is not None],
+        )
 
     @classmethod
     def demo(cls, folder: str | PathLike[str], **settings: Any) -> "Project":
@@ -74,10 +78,9 @@ class Project:
         workspace = Workspace.create(self.settings.workspace)
         with workspace.writing():
             pass  # refuse a busy workspace before a server is started
+        options = self.settings.model_dump(mode="json")
         return Report(
-            **launch(
-                "ingest", workspace.root, options=self.settings.model_dump(mode="json"), project=str(workspace.root)
-            )
+            **launch("ingest", workspace.root, self.settings.workers, project=str(self._folder), options=options)
         )
 
     def check_paths(self) -> None:
@@ -91,7 +94,15 @@ class Project:
     def forget(self, document: str) -> Report:
         """Remove a document, and the facts that rest on it alone. It is not read in again until it changes."""
         root = self._current().workspace.root
-        return Report(**launch("forget", root, workspace=str(root), document=document))
+        return Report(**launch("forget", root, self.settings.workers, workspace=str(root), document=document))
+
+    def schedule(self, *, cron: str, retrain_cron: str | None = None, timezone: str = "UTC", port: int = 4200) -> None:
+        """Ingest on a schedule, and serve the Prefect UI on `port`, until stopped. Each run reads kgpop.toml anew."""
+        self.check_paths()
+        root = Workspace.create(self.settings.workspace).root
+        options = self.settings.model_dump(mode="json", include={"workspace", *self._given})
+        timing = {"cron": cron, "retrain_cron": retrain_cron, "timezone": timezone}
+        serve_schedule(root, port=port, project=str(self._folder), options=options, **timing)
 
     def rollback(self) -> str:
         """Restore the previous graph and model, and return the id of the run that made them."""

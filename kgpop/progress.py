@@ -18,7 +18,7 @@ def track(items: Iterable[T], name: str, *, unit: str, total: int | None = None)
     for done, item in enumerate(items, 1):
         yield item
         now = time.monotonic()
-        if now - shown >= _SECONDS_BETWEEN_LINES or (done == total and shown > started):
+        if (now - shown >= _SECONDS_BETWEEN_LINES and total > 1) or (done == total and shown > started):
             rate, shown = done / (now - started), now
             left = timedelta(seconds=round((total - done) / rate))
             message = f"{name}: {done:,}/{total:,} {unit}, {rate:,.2f}/s, {left} left"

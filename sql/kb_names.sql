@@ -1,7 +1,8 @@
 -- A row is one name of an entity, class or property: a label or an alias, in the workspace's language or in none.
 SELECT
     subject AS iri,
-    trim(object) AS name,
+    -- Some dumps escape a name twice, which leaves "Qu\u00E9bec" in it.
+    trim(if(regexp_matches(object, '\\u[0-9A-Fa-f]{4}'), coalesce(try(('"' || object || '"')::JSON ->> '$'), object), object)) AS name,
     bool_or(list_contains($label_predicates, predicate)) AS is_label
 FROM kb_triples
 WHERE datatype IS NOT NULL

@@ -51,7 +51,7 @@ def plan_training(db: Engine, wanted: list[str] | None, *, min_facts: int) -> Pl
             "facts or aliases to the KB, or check the IRIs in --relations."
         )
     lots = list(range(_LOTS))
-    count = min(_MAX_FOLDS, math.ceil(_ENOUGH_FOR_ONE_FOLD / sum(relation.facts for relation in relations)))
+    count = min(_MAX_FOLDS, math.ceil(_ENOUGH_FOR_ONE_FOLD / max(1, sum(r.facts for r in relations))))
     folds = [lots[start::6] for start in range(count)]
     return Plan(relations, [relation for relation in known if relation not in relations], folds)
 

@@ -40,7 +40,7 @@ def summary(report: "Report", workspace: Path) -> None:
     print(f"Run {report.run} finished, with model {report.model}.")
     print("Documents: {held:,} held; {added:,} added, {changed:,} changed, {removed:,} removed.".format(**documents))
     print(
-        "Facts: {published:,} published, {new:,} of them new to the KB; {added:,} added, {retracted:,} retracted.".format(
+        "Facts: {published:,} published, {new:,} new to the KB; {added:,} added, {retracted:,} retracted.".format(
             **facts
         )
     )

@@ -14,7 +14,7 @@ POOLED = pa.schema([("bag", pa.uint64()), ("relation", pa.int16()), ("pooled", p
 
 
 def pool(bags: pa.RecordBatch, networks: Networks, device: Device) -> pa.RecordBatch:
-    """For each candidate in rows of sql/bags.sql: MOMIL's score, and the place of the evidence that the selector picks."""
+    """For each candidate in rows of sql/bags.sql: MOMIL's score, and the place of the selector's pick."""
     mlnrnn = networks.mlnrnn
     width = mlnrnn.config.sentence_dim + ENTITY_DIM
     packed = bags["vectors"].flatten().cast(pa.binary(2 * width))

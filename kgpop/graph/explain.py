@@ -58,7 +58,7 @@ def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> 
     if not rows:
         raise InputError(
             f"({subject}, {predicate}, {object}) is not published: no sentence was read as stating it with a "
-            "confidence of 0.1 or more. Check the names, or list the candidates with `kgpop export --min-confidence 0.1`."
+            "confidence of 0.1 or more. Check the names, or list candidates with `kgpop export --min-confidence 0.1`."
         )
     return [_explanation(row, files.snapshot.settings["min_confidence"]) for row in rows]
 

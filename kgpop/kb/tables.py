@@ -1,5 +1,7 @@
 """The seed KB as Parquet tables in the workspace. Each is described in its `sql/kb_*.sql`."""
 
+from typing import Any
+
 from kgpop.errors import InputError
 from kgpop.kb.rdf import find_files, read_triples
 from kgpop.settings import Settings
@@ -31,6 +33,6 @@ def import_kb(workspace: Workspace, settings: Settings) -> str:
     return stage
 
 
-def views(workspace: Workspace, stage: str) -> dict[str, str]:
+def views(workspace: Workspace, stage: str) -> dict[str, Any]:
     """The path of each table, by the name that the SQL knows it by."""
     return {name: workspace.shards.path(stage, name) for name in TABLES}

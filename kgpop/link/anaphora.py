@@ -53,7 +53,7 @@ class _Resolver:
             return False
         if text.keys[mention.first] in ("his", "her", "its", "their"):
             return False
-        if before < start or text.word(before).isdigit():
+        if before < start or (text.word(before).isdigit() and text.word(before - 1) != "the"):
             return True
         follows_place = text.word(before) == "," and not text.word(mention.last).islower()
         return text.word(before) == "," and not follows_place

@@ -22,8 +22,8 @@ def name_digests(index: KbIndex) -> pa.Table:
 
     described = {entity: describe(entity) for entity in index.entities.values()}
     digests = (
-        _digest("".join(f"{described[name.entity]}{name.is_label}{name.text}" for name in names))
-        for names in index.names.values()
+        _digest(repr((index.commonness(key), [(described[name.entity], name.is_label, name.text) for name in names])))
+        for key, names in index.names.items()
     )
     return pa.table({"key": list(index.names), "digest": list(digests)})
 

@@ -13,6 +13,7 @@ from kgpop.link.names import fold
 from kgpop.link.text import Referent, Text
 
 _CANDIDATES = 6
+_ROLES = frozenset({"profession", "occupation", "position"})
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
 _PLACE_SIZES = {"settlement": 0, "district": 1, "region": 2, "country": 3, "continent": 4}
 # Kinds that NER, or the wording, often takes for each other.
@@ -47,25 +48,38 @@ def _options(referent: Referent, vocabulary: set[str], index: KbIndex) -> list[t
         names = index.names.get(key, ())
         bearer_fame = max((name.entity.fame for name in names if name.is_label), default=-1)
         for name in names:
-            score = _name_odds(name, key, referent) + _sort_odds(name.entity, referent)
-            score -= 3.0 * (not name.is_label and bearer_fame > name.entity.fame + 2)  # "Ohio" for a county there
+            score = _name_odds(name, key, referent, index) + _sort_odds(name.entity, referent)
+            if not name.is_label and bearer_fame >= 0:  # the name is another entity's own
+                score -= 3.0 if bearer_fame > name.entity.fame + 2 else 0.8
             best[name.entity] = max(score, best.get(name.entity, score))
     likeliest = sorted(best, key=lambda entity: (-best[entity], entity.iri))[: 4 * _CANDIDATES]
     scored = [(e, index.trust + best[e] + _description_odds(e, referent, vocabulary, index)) for e in likeliest]
     return sorted(scored, key=lambda option: -option[1])[:_CANDIDATES]
 
 
-def _name_odds(name: Name, key: str, referent: Referent) -> float:
+def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> float:
     entity, words = name.entity, key.count(" ") + 1
-    odds = -0.2 + 0.45 * entity.fame + (0.0, 1.4, 2.0)[min(words, 3) - 1]
+    if referent.name.islower() != name.text.islower():
+        return -10.0
+    if referent.name.islower():  # most such words have other senses, unless the KB has a use for this one
+        is_role = not _ROLES.isdisjoint(entity.nouns) and index.lexicon.sort(key) == "person"
+        odds = -1.3 + 0.45 * min(entity.fame, 6) + 1.5 * is_role + 1.2 * (words > 1) - 1.2 * (not name.is_label)
+        return (
+            odds
+            - 0.7 * entity.is_class
+            - 1.0 * (not entity.types and not entity.is_class and words == 1)
+            - 3.0 * ("rank" in entity.nouns or key in index.lexicon.words["compass"])
+        )
+    odds = 0.55 * entity.fame + (1.0 if name.is_label else 0.4, 1.6, 2.0)[min(words, 3) - 1]
+    odds -= index.commonness(key) * (1.25, 0.6, 0.0)[min(words, 3) - 1]
     if not name.is_label:
         odds -= 0.6 if words > 1 else 1.6
     if words == 1 and " " in entity.label and entity.kind in ("person", "work", "") and not name.text.isupper():
         odds -= 2.0  # a bare surname, or one word of a title
-    if referent.name.islower():
-        odds -= 1.5 + (words == 1 and key.endswith(("ing", "al")))  # most such words have other senses
-    if referent.name.islower() != name.text.islower():
-        odds -= 6.0
+    if words == 1 and not (entity.kind or entity.description):
+        odds -= 1.0  # nothing could show the link to be wrong
+    if words == 1 and name.text.isupper() and not name.is_label and entity.fame < 4:
+        odds -= 1.0  # most acronyms have many readings
     if name.text.isupper() != referent.name.isupper() and len(key) < 6:
         odds -= 3.0
     if name.text.startswith("The ") and entity.kind == "work" and referent.kind != "work":
@@ -77,10 +91,12 @@ def _name_odds(name: Name, key: str, referent: Referent) -> float:
 
 def _sort_odds(entity: Entity, referent: Referent) -> float:
     if referent.sort == "concept":
-        return 0.0 if entity.types else -1.0
+        return 0.0
     if not entity.kind or not referent.kind:
         return 0.3 if entity.kind not in ("work", "concept") else -1.0
     if entity.kind != referent.kind:
+        if entity.sort in ("software", "text") and referent.kind == "organisation":
+            return 0.5  # a website or a newspaper is its company too
         if frozenset((entity.kind, referent.kind)) in _CONFUSED:
             return -2.0 if referent.firm else -0.8
         if not referent.firm:
@@ -107,11 +123,11 @@ def _description_odds(entity: Entity, referent: Referent, vocabulary: set[str], 
     """A document about an entity repeats most of its description. One that only mentions it may repeat some."""
     words = _described_by(entity.description, entity.label, index.lexicon.words["function"])
     words = words.difference(referent.keys[0].split())
-    if not words:
+    if not words or referent.sort == "concept":
         return 0.0
     share = len(words & vocabulary) / len(words)
     if not referent.is_topic:
-        return 2.0 * share - 0.3
+        return 1.8 * share - 0.4
     years = set(filter(_YEAR.fullmatch, words))
     stated = set(_YEAR.findall(referent.qualifier)) or vocabulary
     return 5.0 * share - 2.0 - (4.0 if years and not years & stated else 0.0)

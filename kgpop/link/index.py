@@ -49,6 +49,9 @@ class KbIndex:
         for iri, text, is_label in _rows(read("kb_names"), "iri", "name", "is_label"):
             if (entity := self.entities.get(iri)) and (is_label or not _only_describes(text, entity)):
                 self._add(Name(entity, split_qualifier(text)[0], is_label))
+                if is_label and ", " in text and entity.kind == "place":
+                    self._add(Name(entity, text.partition(", ")[0], is_label))  # "Wareham, Dorset"
+        self._word_uses = Counter(word for key in self.names for word in key.split())
         for subject, value in _rows(read("kb_facts"), "subject", "object"):
             if subject in self.entities and value in self.entities:
                 self.entities[subject].objects.append(self.entities[value])
@@ -63,6 +66,11 @@ class KbIndex:
             yield self
         finally:
             self._hidden_lots = frozenset()
+
+    def commonness(self, key: str) -> int:
+        """0 for a name with a word that few other names have, such as "Vimeo", up to 2 for one such as "Lincoln"."""
+        uses = min(self._word_uses[word] for word in key.split())
+        return (uses > 4) + (uses > 15)
 
     def neighbours(self, entity: Entity) -> list[Entity]:
         return [] if entity.lot in self._hidden_lots else entity.objects
@@ -105,7 +113,7 @@ def _entities(read: Callable[[str], pa.Table], lexicon: Lexicon) -> list[Entity]
         sorts = [sort for sort in (*map(sort_of.get, types), lexicon.sort(description)) if sort]
         sort = Counter(sorts).most_common(1)[0][0] if len(sorts) > 1 else "".join(sorts)
         if is_class or label.islower():
-            sort = sort if sort == "award" or (sort and not is_class and types) else "concept"
+            sort = sort if sort == "award" else "concept"
         nouns = tuple(sorted({noun for noun in (*map(noun_of.get, types), lexicon.head_noun(description)) if noun}))
         kind = lexicon.kind_of.get(sort, "")
         entities.append(

@@ -1,4 +1,4 @@
-"""What the linker knows of a language. For one without word lists all are empty, and the rules that use them are off."""
+"""What the linker knows of a language. For one without word lists, the rules that use them are off."""
 
 import re
 from collections import defaultdict

@@ -10,6 +10,7 @@ from kgpop.link.text import Mention, Referent, Text
 _DEFINITION_TOKENS = 14
 _COPULAS = frozenset({"is", "was", "are", "were"})
 _ARTICLES = frozenset({"a", "an", "the"})
+_MODIFIERS = frozenset({"and", "first", "second", "third"})
 _GROUPS = frozenset({"organisation", "work", "product", "event"})
 
 
@@ -77,7 +78,8 @@ class _Grouper:
         """A name in lower case is not the capitalised one with the same letters."""
         if f"a {key}" not in self.by_key:
             name = self.text.surface(mention.first, mention.last)
-            self.by_key[f"a {key}"] = Referent(name, [key], kind="concept", sort="concept", firm=True)
+            keys = [key if key in self.index.names else key[:-1]]  # or its singular
+            self.by_key[f"a {key}"] = Referent(name, keys, kind="concept", sort="concept", firm=True)
             self.referents.append(self.by_key[f"a {key}"])
         return self.by_key[f"a {key}"]
 
@@ -102,8 +104,15 @@ class _Grouper:
                 mention.form, self.by_key[key] = "acronym", referent
                 return referent
         is_place = mention.label in ("GPE", "LOC") or self.text.word(mention.first - 1) in ("in", "near")
-        known_place = any(name.entity.kind == "place" for name in self.index.names.get(key, ()))
-        wholes = [r for r in self.by_short_form.get(key, ()) if r.kind == "person" or not (is_place or known_place)]
+        names = self.index.names.get(key, ())
+        known_place = any(name.entity.kind == "place" for name in names)
+        # "Porsche" is short for no "Porsche 911", since the KB has it as another thing's name.
+        others = {name.entity.kind for name in names if name.is_label and name.entity.fame > 1}
+        wholes = [
+            whole
+            for whole in self.by_short_form.get(key, ())
+            if whole.kind == "person" or not (is_place or known_place or others - {whole.kind})
+        ]
         if not wholes or (known_place and self.text.word(mention.first - 1) in ("in", "near", ",") and is_place):
             return None
         mention.form, mention.doubtful = "short", False
@@ -143,13 +152,13 @@ class _Grouper:
             if not parts:
                 continue
             shorts = {" ".join(parts)}
-            if referent.kind == "person" and "of" not in parts:
+            if referent.kind == "person" and "of" not in parts and "and" not in parts:
                 shorts |= {parts[0], f"{parts[0]} {parts[-1]}", *(" ".join(parts[at:]) for at in range(len(parts)))}
-            elif referent.kind == "person" or (referent.kind in _GROUPS and referent.is_topic):
+            elif "and" not in parts and (referent.kind == "person" or (referent.kind in _GROUPS and referent.is_topic)):
                 shorts |= {" ".join(parts[:at]) for at in range(1, len(parts))}
                 shorts |= set(parts) if referent.sort == "team" else set()
             elif referent.kind == "organisation" and parts[-1] in self.lexicon.sort_of:
-                shorts.add(" ".join(parts[:-1]))
+                shorts |= {" ".join(parts[:-1]), *(parts[:1] if referent.sort == "company" else ())}
             elif referent.kind == "organisation" and parts[-1].endswith("s"):
                 shorts.add(parts[-1])  # "the Canadiens"
             for short in shorts - {key} - words["function"] - words["titles"] - self.lexicon.sort_of.keys():
@@ -200,9 +209,6 @@ class _Grouper:
         for at in range(verb + 2, min(end, verb + 2 + _DEFINITION_TOKENS)):
             if words[at] in self.lexicon.sort_of and words[at + 1 : at + 2] != ["-"]:
                 last = at + 1
-            elif last and (words[at] in (",", "and") or words[at].endswith(("ed", "ing"))):
+            elif (last and (words[at] in (",", "and") or words[at].endswith(("ed", "ing")))) or (words[at] in self.lexicon.words["function"] and words[at] not in _MODIFIERS and words[at - 1] != "-"):
                 break
-            elif words[at] in self.lexicon.words["function"] and words[at] not in ("and", "first", "second", "third"):
-                if words[at - 1] != "-":
-                    break
         return " ".join(word for word in words[verb + 2 : last] if word not in (",", "and", "(", "/", "based"))

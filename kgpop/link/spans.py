@@ -1,5 +1,6 @@
-"""Find the names in a document, from its title, the KB's names, NER and capitals. Of two that overlap, the longer wins."""
+"""Find a document's names, from its title, the KB, NER and capitals. Of two that overlap, the longer wins."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _TITLE, _DEMONYM, _KB, _NER, _CAPITALS = range(5)  # of two spans as long as eac
 _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 _DEFINING = frozenset({"(", ",", "is", "was", "are", "were"})
 _BREAKS = frozenset("()[];/")
+_DAY = re.compile(r"(january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber) \d+")
+_NAMED_BY_PLACE = frozenset({"person", "country", "region", "district", "settlement"})
 _JOINERS = frozenset({"-", "&", "of"})
 
 
@@ -51,6 +54,7 @@ class _Finder:
         self.labels = [""] * len(text.words)
         for first, last, label in text.entities:
             self.labels[first:last] = [label] * (last - first)
+        self.name_ends: set[str] = set()
         self.title = name_key(split_qualifier(text.title)[0])
 
     def mentions(self) -> list[Mention]:
@@ -67,6 +71,7 @@ class _Finder:
             chosen += self._choose(list(self._capitals(start, end)))
             joined = self._joined(self._extended(sorted(chosen), start, end))
             found += (self._mention(span, number, start, end) for span in joined)
+            self.name_ends.update(self.text.keys[span.last - 1] for span in joined if not self._sort(span.last - 1))
         return found
 
     def _choose(self, spans: list[_Span]) -> list[_Span]:
@@ -100,20 +105,26 @@ class _Finder:
                     pass  # "In July" is no film
                 elif key in names and (form := self._form(first, last, key, names[key])):
                     yield _Span(first, last, _KB, form)
+                elif key[-1] == "s" and not capital[first] and self.lexicon.sort(key[:-1]) == "person":
+                    yield from [_Span(first, last, _KB, "common")] * (key[:-1] in names)
                 if not (key in prefixes or title.startswith(key) or (capital[first] and last == first + 1)):
                     break
 
     def _is_title(self, first: int, last: int) -> bool:
         words = self.text.words[first:last]
-        return not "".join(words).islower() and not ("," in words and self.labels[last - 1] == "GPE")
+        if "," in words:  # "Rome, Georgia" is two places
+            qualifier = self.index.names.get(self.text.key(first + words.index(",") + 1, last), ())
+            return self.labels[last - 1] != "GPE" and not any(name.entity.kind == "place" for name in qualifier)
+        return not "".join(words).islower()
 
     def _form(self, first: int, last: int, key: str, names: list[Name]) -> str:
         """How the tokens name a KB entity that has their key, or the empty string if they only resemble its name."""
         surface = self.text.surface(first, last)
         if surface.islower():
-            exact = any(name.text == surface and (name.is_label or " " in key) for name in names)
+            by_alias = " " in key or self.lexicon.sort(key) == "person"
+            exact = any(name.text == surface and (name.is_label or by_alias) for name in names)
             return "common" if exact and not key[0].isdigit() else ""
-        if all(label == "DATE" for label in self.labels[first:last]):
+        if all(label == "DATE" for label in self.labels[first:last]) or _DAY.fullmatch(key):
             return ""
         if key.replace(" ", "").isdigit() or len(key) < 2 or (key in self.plain and not surface.isupper()):
             return ""
@@ -166,6 +177,14 @@ class _Finder:
                 and any(s.first == first and s.last == at for s in inside)
                 and any(s.first == at + 1 and s.last == last for s in inside)
             ]
+        cuts += [  # "Punjab Province of Pakistan", "Atlanta Dream of the WNBA"
+            at
+            for at in range(first + 2, last - 1)
+            if words[at] == "of"
+            and (self._sort(at - 1) in _NAMED_BY_PLACE - {"person", "country"} or words[at + 1] == "the")
+            and any(s.first in (at + 1, at + 2) and s.last == last for s in inside)
+            and not any(s[:2] == (first, last) for s in inside)
+        ]
         if cuts:
             cut = min(cuts)
             return self._recognised(first, cut, label, listed) + self._recognised(cut + 1, last, label, listed)
@@ -174,7 +193,7 @@ class _Finder:
         return [_Span(first, last, _NER)]
 
     def _capitals(self, start: int, end: int) -> Iterator[_Span]:
-        """Runs of two or more capitalised words that nothing else has claimed."""
+        """Capitalised words that nothing else has claimed: two or more, or one that ends an earlier name."""
         if not self.lexicon.english:
             return
         first = start
@@ -184,7 +203,8 @@ class _Finder:
                 last += 1
                 if last + 1 < end and self.text.words[last] in _JOINERS and self._is_loose(last + 1):
                     last += 1
-            if last - first > 1 and self.text.keys[first] not in self.lexicon.words["titles"]:
+            is_name = last - first > 1 or (last > first and self.text.keys[first] in self.name_ends)
+            if is_name and self.text.keys[first] not in self.lexicon.words["titles"]:
                 yield _Span(first, last, _CAPITALS)
             first = last + 1
 
@@ -198,9 +218,17 @@ class _Finder:
             if span.form != "common" and span.source != _TITLE:
                 while last < end and self._is_loose(last) and self._sort(last) not in ("", "person"):
                     last += 1
+                if span.form == "name" and self._is_of_phrase(first - 2, start):
+                    first -= 2
             if first - 1 > start and self.text.words[first - 1] == "The" and self.free[first - 1]:
                 first -= 1
             yield span._replace(first=first, last=last, form=span.form if last == span.last else "name")
+
+    def _is_of_phrase(self, noun: int, start: int) -> bool:
+        """As in "Bank of Ireland", which is not Ireland. "King of Spain" does name Spain."""
+        if noun <= start or self.text.words[noun + 1] != "of" or not self._is_loose(noun):
+            return False
+        return self.text.keys[noun] not in self.lexicon.words["titles"] and self._sort(noun) not in _NAMED_BY_PLACE
 
     def _joined(self, spans: Iterator[_Span]) -> list[_Span]:
         """Join names that touch, as in "Big West" or "Irkutsk Airport", where they are one name rather than two."""
@@ -237,10 +265,18 @@ class _Finder:
             titles = self.lexicon.words["titles"] | self.lexicon.words["compass"]
             beside = (at for at in (first - 1, last) if start < at < end)
             in_longer_name = any(self._is_loose(at) and text.keys[at] not in titles for at in beside)
+            in_longer_name |= self._is_hyphenated(first - 1, first - 2) or self._is_hyphenated(last, last + 1)
             mention.doubtful = in_longer_name or (first == start and not label)
         if last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
             mention.doubtful = True  # "the Queen"
         return mention
+
+    def _is_hyphenated(self, hyphen: int, other: int) -> bool:
+        """Whether a hyphen without spaces ties a name to another capitalised word, as in "Hesse-Darmstadt"."""
+        text = self.text
+        if text.word(hyphen) != "-" or not text.word(other)[:1].isupper():
+            return False
+        return text.ends[min(hyphen, other)] == text.starts[max(hyphen, other)]
 
     def _names_a_language(self, first: int, last: int) -> bool:
         after = self.text.word(last + (self.text.word(last) == "-")).lower()

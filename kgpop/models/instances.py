@@ -1,4 +1,4 @@
-"""Instances, each a sentence with a head and a tail marked in it, and bags of them. Tokens are stored once a sentence."""
+"""Instances, each a sentence with a head and a tail marked in it, and bags of them."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -71,7 +71,7 @@ class Instances:
 
 @dataclass(frozen=True)
 class Bags:
-    """Labelled bags. The instances of a bag are adjacent. Relations are numbered from 0; the classifier adds NA last."""
+    """Labelled bags. The instances of a bag are adjacent. The classifier adds NA after the relations."""
 
     instances: Instances
     offsets: np.ndarray  # [bags + 1] into `instances`

@@ -42,7 +42,7 @@ def train_reader(
         wordless = random.random(len(chosen)) < _WORDLESS
         logits = reader(_disguised(batch, wordless, mask_id, random), device)
         # Where a sentence mentions an entity twice, it is enough that one of the pairs states the fact.
-        _, first, group = np.unique(bag_of[pairs] * len(chosen) + batch.passage, return_index=True, return_inverse=True)
+        first, group = np.unique_all(bag_of[pairs] * len(chosen) + batch.passage)[1:3]
         best = logits.new_zeros(len(first), logits.shape[1]).scatter_reduce(
             0, device.tensor(group)[:, None].expand_as(logits), logits, "amax", include_self=False
         )

@@ -51,7 +51,8 @@ def fuse(job: Job, draft: Snapshot) -> Path:
 
 def write_snapshot(job: Job, draft: Snapshot, decided: Path) -> Snapshot:
     """Write the snapshot's folder, unless it would retract a large share of the graph without being told to."""
-    new, old = SnapshotFiles(job.workspace, draft), job.previous and SnapshotFiles(job.workspace, job.previous)
+    new = SnapshotFiles(job.workspace, draft)
+    old = SnapshotFiles(job.workspace, job.previous) if job.previous else None
     relations = publish.record_facts(new, old, decided)
     counts = {name: sum(relation[name] for relation in relations) for name in _TOTALS}
     before = job.previous.counts["published"] if job.previous else 0

@@ -26,6 +26,9 @@ class Shards:
     def exists(self, stage: str, name: str) -> bool:
         return bool(self._fs.get_file_info(self.path(stage, name)).is_file)
 
+    def missing(self, stage: str, names: list[str]) -> list[str]:
+        return [name for name in names if not self.exists(stage, name)]
+
     def read(self, stage: str, name: str, columns: list[str] | None = None) -> pa.Table:
         with self._fs.open_input_file(self.path(stage, name)) as stream:
             return pq.ParquetFile(stream).read(columns)

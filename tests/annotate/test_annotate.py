@@ -1,0 +1,62 @@
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgpop.annotate import pipeline
+from kgpop.annotate.documents import annotate
+from kgpop.annotate.ner import find_entities
+from kgpop.errors import InputError
+from kgpop.link.text import Text
+from support import sample_documents
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return pipeline.load("en_core_web_md")
+
+
+def annotated(nlp, text):
+    document = {"version": "v", "id": "d", "title": "", "text": text}
+    return Text(document | annotate(pa.Table.from_pylist([document]), nlp).to_pylist()[0])
+
+
+def test_the_batched_decoder_finds_the_entities_that_spacy_does(nlp):
+    texts = [document["text"] for document in sample_documents()] + ["", "Paris", " New\n\n York  ", "to Rome"]
+    theirs = [[(span.start, span.end, span.label_) for span in doc.ents] for doc in nlp.pipe(texts)]
+    assert find_entities(nlp, [nlp.make_doc(text) for text in texts]) == theirs
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Ada was born\nin London.", "She died there."],
+        ["She joined Apple Inc. in May.", "J. R. R. Tolkien lived in St. Louis."],
+        ["He moved to the U.S.", "The rest is history."],
+        ["“It is over.”", "Nobody (not even Ada) answered."],
+    ],
+)
+def test_sentences_end_where_a_reader_would_end_them(nlp, sentences):
+    text = annotated(nlp, " ".join(sentences))
+    assert [text.text[text.starts[first] : text.ends[last - 1]] for first, last in text.sentences] == sentences
+
+
+def test_a_blank_line_ends_a_headline(nlp):
+    text = annotated(nlp, "Markets rally\r\n\r\nShares rose in Tokyo.\r\n")
+    assert [text.surface(*sentence) for sentence in text.sentences] == ["Markets rally", "Shares rose in Tokyo."]
+
+
+@given(st.text(st.characters(codec="utf-8") | st.sampled_from(" \n\r.A"), min_size=1, max_size=60))
+def test_tokens_cover_all_but_white_space(nlp, text):
+    assert "".join(annotated(nlp, text).words) == "".join(text.split())
+
+
+def test_a_long_document_keeps_its_offsets_across_passages(nlp):
+    text = annotated(nlp, "🙂 Marie Curie was born in Warsaw. " * 2000)
+    places = [text.surface(first, last) for first, last, label in text.entities if label == "GPE"]
+    assert places == ["Warsaw"] * 2000
+
+
+def test_an_unknown_pipeline_names_the_remedy():
+    with pytest.raises(InputError, match="spacy download xx_nothing"):
+        pipeline.load("xx_nothing")

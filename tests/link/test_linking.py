@@ -1,0 +1,91 @@
+import pytest
+
+from support import EX, Kb
+
+TURTLE = """
+ex:State rdfs:label "state of the United States" .
+ex:GeorgiaState rdfs:label "Georgia" ; a ex:State ; ex:in ex:US ; schema:description "state of the United States" .
+ex:GeorgiaCountry rdfs:label "Georgia" ; a schema:Country ; schema:description "country in the Caucasus" .
+ex:US rdfs:label "United States" ; skos:altLabel "U.S." ; a schema:Country .
+ex:Atlanta rdfs:label "Atlanta" ; a schema:City ; ex:in ex:GeorgiaState .
+ex:Tbilisi rdfs:label "Tbilisi" ; a schema:City ; ex:in ex:GeorgiaCountry .
+ex:Rome rdfs:label "Rome" ; a schema:City ; ex:in ex:Italy .
+ex:Italy rdfs:label "Italy" ; a schema:Country .
+ex:Poland rdfs:label "Poland" ; a schema:Country .
+ex:Krakow rdfs:label "Kraków" ; a schema:City ; ex:in ex:Poland .
+ex:Curie rdfs:label "Marie Curie" ; a schema:Person .
+ex:Pierre rdfs:label "Pierre Curie" ; a schema:Person .
+ex:WHO rdfs:label "World Health Organization" ; a schema:Organization .
+ex:Beatles rdfs:label "The Beatles" ; a ex:Band .
+ex:Aspirin rdfs:label "aspirin" ; a ex:Drug .
+ex:Bayer rdfs:label "Bayer" ; a ex:Company .
+ex:Jaws rdfs:label "Jaws" ; a schema:Movie .
+"""
+
+
+@pytest.fixture(scope="module")
+def kb(tmp_path_factory):
+    return Kb(tmp_path_factory.mktemp("kb"), TURTLE)
+
+
+def links(kb, text, **options):
+    """(surface, entity) for each mention: a KB entity's local name, or a new entity's IRI."""
+    mentions = [m for row in kb.link(text, **options).to_pylist() for m in row["mentions"]]
+    return [(text[slice(*m["span"])], m["entity"].removeprefix(EX)) for m in mentions]
+
+
+@pytest.mark.parametrize(
+    ("text", "surface", "entity"),
+    [
+        ("Atlanta is the capital of Georgia.", "Georgia", "GeorgiaState"),
+        ("Tbilisi is the capital of Georgia.", "Georgia", "GeorgiaCountry"),
+        ("She left Krakow for Italy.", "Krakow", "Krakow"),
+        ("MARIE CURIE VISITS ITALY", "MARIE CURIE", "Curie"),
+        ("Marie Curie's trip took her to Italy.", "Marie Curie", "Curie"),
+        ("In Rome the Beatles played twice.", "Beatles", "Beatles"),
+        ("Marie Curie was a Polish physicist.", "Polish", "Poland"),
+        ("Bayer began to sell aspirin in 1899.", "aspirin", "Aspirin"),
+        ("The World Health Organization (WHO) met. Later the WHO praised Italy.", "WHO", "WHO"),
+        ("Marie Curie was a physicist. Curie grew up in Poland.", "Curie", "Curie"),
+        ("Marie Curie was a physicist. She grew up in Poland.", "She", "Curie"),
+        ("Jaws is a 1975 thriller film. The film was a hit in Italy.", "The film", "Jaws"),
+    ],
+)
+def test_a_mention_is_linked_by_its_context(kb, text, surface, entity):
+    assert dict(links(kb, text))[surface] == entity
+
+
+def test_a_namesake_in_another_country_is_not_linked(kb):
+    assert dict(links(kb, "They drove from Atlanta to Rome, Georgia.")).get("Rome") != "Rome"
+    assert dict(links(kb, "They flew from Atlanta to Rome, Italy."))["Rome"] == "Rome"
+
+
+def test_a_name_inside_a_longer_one_is_not_linked(kb):
+    found = dict(links(kb, "Marie Curie wrote to the Bank of Italy."))
+    assert "Italy" not in found and found["Bank of Italy"].startswith("urn:new:")
+
+
+def test_the_title_is_the_topic(kb):
+    text = "Maria Salomea Curie was a physicist. Pierre Curie taught in Paris. She was born in Poland."
+    assert dict(links(kb, text, title="Marie Curie"))["She"] == "Curie"
+
+
+def test_a_pronoun_cites_the_name_that_it_stands_for(kb):
+    text = "Marie Curie was a physicist. She grew up in Poland."
+    pronoun = kb.link(text).to_pylist()[0]["mentions"][0]
+    assert text[slice(*pronoun["antecedent"])] == "Marie Curie"
+
+
+def new_entity(kb, *texts):
+    return [next(m["entity"] for m in row["mentions"] if m["lot"] is None) for row in kb.link(*texts).to_pylist()]
+
+
+def test_a_new_entity_has_one_iri_in_every_document(kb):
+    first, second = new_entity(kb, "Rosalind Franklin visited Italy.", "In Poland they met Rosalind Franklin.")
+    assert first == second == new_entity(kb, "Rome welcomed Rosalind Franklin.")[0]
+
+
+@pytest.mark.parametrize("name", ["John Smith", "Mr. Darwin"])
+def test_a_common_name_or_bare_surname_is_not_merged_across_documents(kb, name):
+    first, second = new_entity(kb, f"Yesterday {name} visited Italy.", f"In Poland they met {name}.")
+    assert first != second
