@@ -1,5 +1,7 @@
 """Resolve pronouns, and phrases such as "the film", to the names before them. English only."""
 
+from collections import Counter
+
 from kgpop.link.lexicon import Lexicon
 from kgpop.link.text import Mention, Referent, Text
 
@@ -23,7 +25,9 @@ class _Resolver:
         self.common = {mention.first: mention for mention in names if mention.form == "common"}
         self.topic = next((m.referent for m in names if m.is_topic), None)
         self.found: list[Mention] = []
-        self.genders: dict[Referent, str] = {}
+        # A text about a person speaks of that person most.
+        used = Counter(_PERSONAL[key] for key in text.keys if key in _PERSONAL)
+        self.genders = {self.topic: used.most_common(1)[0][0]} if self.topic and used and text.title else {}
         self.subject: Referent | None = None  # of the current sentence, or else of the one before
         self.subject_unknown = False  # the sentence before was about something without a name
 
@@ -62,6 +66,7 @@ class _Resolver:
         if word in _PERSONAL:
             gender = _PERSONAL[word]
             fitting = [r for r in self._salient() if r.best_kind == "person" and self.genders.get(r, gender) == gender]
+            fitting.sort(key=lambda r: r not in self.genders)
             if not fitting:  # a person whom no pronoun has had, named just before
                 recent = {m.referent for m in self.found[-3:] if m.referent and m.referent.best_kind == "person"}
                 fitting = [r for r in recent if self.genders.get(r, gender) == gender] if len(recent) == 1 else []

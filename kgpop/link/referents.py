@@ -207,8 +207,10 @@ class _Grouper:
             return ""
         last = 0
         for at in range(verb + 2, min(end, verb + 2 + _DEFINITION_TOKENS)):
-            if words[at] in self.lexicon.sort_of and words[at + 1 : at + 2] != ["-"]:
+            word = words[at]
+            is_function = word in self.lexicon.words["function"] and word not in _MODIFIERS and words[at - 1] != "-"
+            if word in self.lexicon.sort_of and words[at + 1 : at + 2] != ["-"]:
                 last = at + 1
-            elif (last and (words[at] in (",", "and") or words[at].endswith(("ed", "ing")))) or (words[at] in self.lexicon.words["function"] and words[at] not in _MODIFIERS and words[at - 1] != "-"):
+            elif is_function or (last and (word in (",", "and") or word.endswith(("ed", "ing")))):
                 break
         return " ".join(word for word in words[verb + 2 : last] if word not in (",", "and", "(", "/", "based"))

@@ -54,6 +54,7 @@ class _Finder:
         self.labels = [""] * len(text.words)
         for first, last, label in text.entities:
             self.labels[first:last] = [label] * (last - first)
+        self.in_headline = False
         self.name_ends: set[str] = set()
         self.title = name_key(split_qualifier(text.title)[0])
 
@@ -62,9 +63,14 @@ class _Finder:
         entities, at = self.text.entities, 0
         for number, (start, end) in enumerate(self.text.sentences):
             spans = [*self._listed(start, end), *(self._opening(end) if number == 0 else ())]
+            # Capitals say nothing in a headline, so there NER is heard only where the KB has no name.
+            words = self.text.words[start:end]
+            self.in_headline = (
+                sum(self.text.capital[start:end]) > 3 and words[-1] != "." and not any(map(str.islower, words))
+            )
             while at < len(entities) and entities[at][0] < end:
                 first, last, label = entities[at]
-                if label in NER_KINDS:
+                if label in NER_KINDS and not (self.in_headline and any(first <= s.first < last for s in spans)):
                     spans += self._recognised(first, min(last, end), label, spans)
                 at += 1
             chosen = self._choose(spans)
@@ -193,7 +199,7 @@ class _Finder:
         return [_Span(first, last, _NER)]
 
     def _capitals(self, start: int, end: int) -> Iterator[_Span]:
-        """Capitalised words that nothing else has claimed: two or more, or one that ends an earlier name."""
+        """Capitalised words that nothing else has claimed: two or more, an acronym, or an earlier name's last."""
         if not self.lexicon.english:
             return
         first = start
@@ -203,13 +209,17 @@ class _Finder:
                 last += 1
                 if last + 1 < end and self.text.words[last] in _JOINERS and self._is_loose(last + 1):
                     last += 1
-            is_name = last - first > 1 or (last > first and self.text.keys[first] in self.name_ends)
+            is_acronym = last > first and self.text.word(first - 1) == "(" and self.text.words[first].isupper()
+            is_name = last - first > 1 or is_acronym or (last > first and self.text.keys[first] in self.name_ends)
             if is_name and self.text.keys[first] not in self.lexicon.words["titles"]:
                 yield _Span(first, last, _CAPITALS)
             first = last + 1
 
     def _is_loose(self, token: int) -> bool:
-        return self.text.capital[token] and self.free[token] and self.text.keys[token] not in self.plain
+        """Whether a token is a capitalised word that is in no name yet."""
+        word = self.text.words[token]
+        is_plain = self.text.keys[token] in self.plain and not (word.isupper() and len(word) > 1)
+        return self.text.capital[token] and self.free[token] and not is_plain and not self.in_headline
 
     def _extended(self, spans: list[_Span], start: int, end: int) -> Iterator[_Span]:
         """Let a name take in the capitalised noun after it, as in "Floyd County", and a title's "The"."""

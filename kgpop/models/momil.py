@@ -35,10 +35,13 @@ def instance_weights(vectors: Tensor, true: Tensor) -> Tensor:
 
 
 def true_instances(probabilities: Tensor, real: Tensor, classes: Tensor, threshold: float) -> Tensor:
-    """For each of a bag's `classes` [G, S], the component of the instance that scores it highest. [G, S, K]."""
-    size = real.shape[1]
+    """For each of a bag's `classes` [G, S], the component of the instance that scores it highest. [G, S, K].
+
+    NA, the last class, holds only if no instance states a relation, so its seed is the one that scores it lowest.
+    """
+    size, na = real.shape[1], probabilities.shape[2] - 1
     scores = probabilities.transpose(1, 2).gather(1, classes[..., None].expand(-1, -1, size))
-    seeds = scores.masked_fill(~real[:, None], -1).argmax(2)
+    seeds = torch.where(classes[..., None] == na, 1 - scores, scores).masked_fill(~real[:, None], -1).argmax(2)
     return components(probabilities, real, threshold).gather(1, seeds[..., None].expand(-1, -1, size))
 
 

@@ -107,8 +107,9 @@ def test_a_kb_that_aligns_with_nothing_names_the_remedy(kb):
 
 def test_constraints_are_learned_from_the_facts(tmp_path):
     facts = "".join(
-        f'ex:a{n} rdfs:label "A{n}" ; ex:one ex:b{n} ; ex:many ex:b{n}, ex:c{n} ; ex:mutual ex:b{n} ; ex:parent ex:c{n} ;'
-        f" ex:within ex:b{n}, ex:c{n} . ex:b{n} ex:mutual ex:a{n} ; ex:within ex:c{n} . ex:c{n} ex:child ex:a{n} .\n"
+        f'ex:a{n} rdfs:label "A{n}" ; ex:one ex:b{n} ; ex:many ex:b{n}, ex:c{n} ; ex:mutual ex:b{n} ;'
+        f" ex:parent ex:c{n} ; ex:within ex:b{n}, ex:c{n} ."
+        f" ex:b{n} ex:mutual ex:a{n} ; ex:within ex:c{n} . ex:c{n} ex:child ex:a{n} .\n"
         for n in range(25)
     )
     kb = Kb(tmp_path, facts)
@@ -119,4 +120,4 @@ def test_constraints_are_learned_from_the_facts(tmp_path):
     assert [profiles[name]["is_functional"] for name in ("one", "many", "within")] == [True, False, False]
     assert [name for name, row in profiles.items() if row["nests"]] == ["within"]
     inverses = {name: [relations[n].label for n in row["inverses"]] for name, row in profiles.items()}
-    assert (inverses["parent"], inverses["child"]) == (["child"], ["parent"]) and "mutual" in inverses["mutual"]
+    assert inverses["parent"] == ["child"] and "parent" in inverses["child"] and "mutual" in inverses["mutual"]

@@ -134,17 +134,17 @@ def test_the_deployments_run_on_a_real_server_and_worker(project, tmp_path):
             [PREFECT, *arguments], env=environment, cwd=tmp_path, capture_output=True, text=True, check=True
         )
 
-    with started(PREFECT, "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui", env=environment):
-        with SyncPrefectClient(environment["PREFECT_API_URL"]) as client:
-            wait_for(lambda: client.api_healthcheck() is None)
-            prefect("work-pool", "create", "kgpop", "--type", "process")
-            prefect("work-pool", "set-concurrency-limit", "kgpop", "1")
-            prefect("--no-prompt", "deploy", "--all", "--prefect-file", str(ROOT / "deployments/prefect.yaml"))
-            deployments = {deployment.name: deployment for deployment in client.read_deployments()}
-            assert {name: d.work_queue_name for name, d in deployments.items()} == {"ingest": "cpu", "retrain": "gpu"}
-            run = client.create_flow_run_from_deployment(deployments["ingest"].id)
-            prefect("worker", "start", "--pool", "kgpop", "--work-queue", "cpu", "--run-once")
-            assert client.read_flow_run(run.id).state_name == "Completed"
+    server = started(PREFECT, "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui", env=environment)
+    with server, SyncPrefectClient(environment["PREFECT_API_URL"]) as client:
+        wait_for(lambda: client.api_healthcheck() is None)
+        prefect("work-pool", "create", "kgpop", "--type", "process")
+        prefect("work-pool", "set-concurrency-limit", "kgpop", "1")
+        prefect("--no-prompt", "deploy", "--all", "--prefect-file", str(ROOT / "deployments/prefect.yaml"))
+        deployments = {deployment.name: deployment for deployment in client.read_deployments()}
+        assert {name: d.work_queue_name for name, d in deployments.items()} == {"ingest": "cpu", "retrain": "gpu"}
+        run = client.create_flow_run_from_deployment(deployments["ingest"].id)
+        prefect("worker", "start", "--pool", "kgpop", "--work-queue", "cpu", "--run-once")
+        assert client.read_flow_run(run.id).state_name == "Completed"
     assert MEITNER in triples(project.facts())
 
 

@@ -14,7 +14,8 @@ TEXTS = {
     "listed": "The tour took in Lisbon, Hungary, Vienna and Portugal.",
     "twice": "Vienna was proud of him, for Erwin Schrödinger was born in Vienna in 1887.",
     "long": f"Nobody thought much of {FILLER}but Niels Abel died in Froland in 1829.",
-    "awkward": "🙂👩‍👩‍👧 Cafe\u0301 re\u0301sume\u0301.\r\n\r\nLise Meitner was a physicist.\r\nShe was born\r\nin Vienna in 1878.",
+    "awkward": "🙂👩‍👩‍👧 Cafe\u0301 re\u0301sume\u0301.\r\n\r\nLise Meitner was a physicist."
+    "\r\nShe was born\r\nin Vienna in 1878.",
     "conflict": "Albert Einstein was born in Madrid in 1879.",
     "rival-1": "Rosalind Franklin was born in London in 1920.",
     "rival-2": "Rosalind Franklin was born in Madrid in 1920.",

@@ -89,7 +89,7 @@ def hostile(ingest, tmp_path_factory):
 def test_awkward_text_stays_text_in_the_graph(hostile):
     project, text = hostile
     (row,) = project.query(
-        "SELECT * { ?d dcterms:identifier ?id . ?q oa:exact ?text . ?note rdfs:comment ?comment FILTER(STRENDS(STR(?note), 'note')) }"
+        f"SELECT * {{ ?d dcterms:identifier ?id . ?q oa:exact ?text . <{EX}note> rdfs:comment ?comment }}"
     )
     assert (row["id"].value, row["text"].value, row["comment"].value) == (HOSTILE, text, HOSTILE)
 

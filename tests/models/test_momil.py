@@ -11,7 +11,7 @@ from kgpop.models import momil
 
 
 def algorithm_1(probabilities, label, threshold):
-    seed = int(probabilities[:, label].argmax())
+    seed = int(probabilities[:, label].argmax() if label < 2 else probabilities[:, label].argmin())  # 2 is NA
     true, queue = {seed}, [seed]
     while queue:
         current = queue.pop(0)
