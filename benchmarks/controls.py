@@ -1,9 +1,9 @@
 """Write the inputs of two checks on quality.
 
-    python benchmarks/controls.py small-kb KB.ttl.gz OUT.nt
-        The KB with all names, descriptions and types, but the facts of only a random tenth of the subjects.
-    python benchmarks/controls.py masked WORKSPACE OUT.jsonl
-        The workspace's documents with every token masked, but for the names of entities and the ends of sentences.
+python benchmarks/controls.py small-kb KB.ttl.gz OUT.nt
+    The KB with all names, descriptions and types, but the facts of only a random tenth of the subjects.
+python benchmarks/controls.py masked WORKSPACE OUT.jsonl
+    The workspace's documents with every token masked, but for the names of entities and the ends of sentences.
 """
 
 import gzip

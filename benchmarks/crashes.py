@@ -73,10 +73,15 @@ def main():
                 for process in (*run.children(recursive=True), run):
                     with suppress(psutil.NoSuchProcess):
                         process.kill()
-                stage = [b"start", *(line[:-4] for line in run.stderr.read().splitlines() if line.endswith(b" ..."))][-1]
+                stage = [b"start", *(line[:-4] for line in run.stderr.read().splitlines() if line.endswith(b" ..."))][
+                    -1
+                ]
             outcomes[stage.decode(), names[graph(folder)]] += 1
             assert finish(folder) == new
-        print(f"{args.kills} kills, each followed by a run that reached the new graph. Stage, and graph left:", dict(outcomes))
+        print(
+            f"{args.kills} kills, each followed by a run that reached the new graph. Stage, and graph left:",
+            dict(outcomes),
+        )
 
         if args.small_disk:
             folder, filler = changed_copy(args.demo, args.small_disk / "trial"), args.small_disk / "filler"

@@ -53,7 +53,10 @@ def main():
         report = Project(corpus=[args.corpus, more], kb=kb, workspace=args.workspace).run()
         took = time.monotonic() - started
         files = {path.stat().st_ino: path.stat().st_size for path in args.workspace.rglob("*")}
-        print(f"{name}: {took:.1f} s, {took / base:.1%}; {sum(files.values()) / 1e6:,.0f} MB; {report.seconds}", flush=True)
+        print(
+            f"{name}: {took:.1f} s, {took / base:.1%}; {sum(files.values()) / 1e6:,.0f} MB; {report.seconds}",
+            flush=True,
+        )
 
     print(f"cold ingestion: {base:.0f} s")
     run("no change")
@@ -62,7 +65,9 @@ def main():
     is_new = [pc.starts_with(facts[side], snapshot.settings["base_iri"]) for side in ("subject", "object")]
     between_known = facts.filter(pc.invert(pc.or_(pc.or_(*is_new), facts["in_kb"]))).to_pylist()
     kb.append(args.scratch / "edit.nt")
-    kb[-1].write_text("".join("<{subject}> <{predicate}> <{object}> .\n".format(**f) for f in draw.sample(between_known, 10)))
+    kb[-1].write_text(
+        "".join("<{subject}> <{predicate}> <{object}> .\n".format(**f) for f in draw.sample(between_known, 10))
+    )
     run("ten more facts in the KB")
     for day in range(args.days):
         add(20, "a" + "".join(draw.choices("lmnrst", k=2)) + "ie" * (1 + day // 10) + "bcdfgkpvwz"[day % 10])

@@ -69,12 +69,10 @@ SELECT
     if(head.is_known, least(coalesce(s.lift, 0), 1.5), 0) AS x_subject_fit,
     if(tail.is_known, least(coalesce(o.lift, 0), 3), 0) AS x_object_fit,
     if(tail.is_known, ln(1 + coalesce(uses, 0)), 0) AS x_object_uses,
-    (head.is_known AND tail.is_known AND back.subject IS NOT NULL)::INT AS x_tied_back,
     (tail.is_known AND coarser.object IS NOT NULL)::INT AS x_coarser
 FROM candidates AS c
 JOIN profiles USING (relation)
 LEFT JOIN fits AS s ON (s.relation, s.role, s.entity) = (c.relation, 'subject', c.subject)
 LEFT JOIN fits AS o ON (o.relation, o.role, o.entity) = (c.relation, 'object', c.object)
 LEFT JOIN uses ON (uses.relation, uses.object) = (c.relation, c.object)
-LEFT JOIN edges AS back ON (back.subject, back.object) = (c.object, c.subject)
 LEFT JOIN coarser ON (coarser.subject, coarser.relation, coarser.object) = (c.subject, c.relation, c.object)

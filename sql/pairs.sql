@@ -5,7 +5,7 @@ once AS (
     SELECT DISTINCT ON (input) input, key, [
         {
             'at': i - 1, 'first': m.first, 'last': m.last, 'form': m.form, 'entity': m.entity, 'lot': m.lot,
-            'kind': m.kind, 'sort': m.sort, 'is_hedged': m.is_hedged, 'list': m.list
+            'kind': m.kind, 'sort': m.sort, 'is_hedged': m.is_hedged, 'list': m.list, 'describes': m.describes
         } FOR m, i IN mentions
     ] AS mentions
     FROM sentences
@@ -16,10 +16,11 @@ mentions AS (
 )
 SELECT
     input, h.key, h.at AS head_at, t.at AS tail_at, h.entity AS head, t.entity AS tail,
-    h.lot AS head_lot, h.kind AS head_kind, t.kind AS tail_kind
+    h.lot AS head_lot, h.kind AS head_kind, t.kind AS tail_kind, t.list AS tail_list
 FROM mentions AS h JOIN mentions AS t USING (input)
 WHERE h.entity <> t.entity
     AND h.form <> 'demonym'
+    AND (t.form <> 'demonym' OR list_contains(t.describes, h.at))
     AND (abs(h.at - t.at) <= 20 OR least(h.at, t.at) = 0)
     -- Under a negation or a plan only neighbours count, as in "was not born in Lille, France".
     AND (NOT (h.is_hedged OR t.is_hedged) OR (h.is_hedged AND t.is_hedged AND t.first - h.last = 1 AND t.kind = 'place'))

@@ -4,13 +4,21 @@ WITH
 chosen AS (
     FROM pairs SEMI JOIN training_sample USING (input) WHERE NOT list_contains($hidden_lots::TINYINT[], head_lot)
 ),
+-- What is listed beside a true value, like a second founder, may well be true too.
+beside AS (
+    SELECT DISTINCT other.head, other.tail, relation
+    FROM chosen AS one
+    JOIN labels USING (head, tail)
+    JOIN chosen AS other USING (input, head_at, tail_list)
+    WHERE verdict = 'true' AND tail_list > 0
+),
 verdicts AS (
     SELECT
         head, tail,
         list(relation) FILTER (verdict = 'true') AS true_relations,
         list(relation) FILTER (verdict = 'implied') AS implied_relations,
         list(relation) FILTER (verdict = 'other') AS denied_relations
-    FROM labels SEMI JOIN chosen USING (head, tail)
+    FROM (FROM labels UNION ALL SELECT *, 'implied' FROM beside) SEMI JOIN chosen USING (head, tail)
     GROUP BY ALL
 ),
 members AS (
@@ -27,6 +35,7 @@ misfits AS (
 SELECT
     dense_rank() OVER (ORDER BY head, tail) - 1 AS bag,
     input, head_at, tail_at, head_kind, tail_kind,
+    head IN (SELECT subject FROM kb_facts) AS is_described,
     true_relations, implied_relations, denied_relations,
     list_concat(h.relations, t.relations) AS misfit_relations
 FROM chosen

@@ -7,7 +7,7 @@ ranked AS (
     WHERE verdict <> 'implied'
 ),
 wanted AS (
-    SELECT head, tail, max(if(verdict = 'true', 3, 1)) AS quota
+    SELECT head, tail, max(if(verdict = 'true', 2, 1)) AS quota
     FROM ranked
     WHERE rank <= if(verdict = 'true', $positives, $negatives)
     GROUP BY ALL

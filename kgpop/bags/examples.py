@@ -11,9 +11,10 @@ from kgpop.bags.sentences import Sentences
 from kgpop.models.instances import Bags
 from kgpop.workspace.engine import Engine
 
+TABLES = ("sentences", "instances", "share", "profiles")
 MISFIT = -2.0  # a class with less lift than this (see sql/type_fits.sql) rules a relation out
 # The size of the sample, which bounds training time however large the corpus is. See sql/training_sample.sql.
-_SAMPLE = {"positives": 4000, "negatives": 1200, "others": 8000}
+_SAMPLE = {"positives": 2200, "negatives": 1500, "others": 10_000}
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def sample_examples(db: Engine, relations: list[Relation], hidden_lots: list[int
     return {
         "sentences": db.table("training_sentences"),
         "instances": db.table("training_instances", hidden_lots=hidden_lots, misfit=MISFIT),
+        "share": db.table("sample_share"),
         "profiles": db.scan("profiles").read_all(),
     }
 
@@ -48,17 +50,21 @@ def load_examples(tables: dict[str, pa.Table], relations: list[Relation], cues: 
 
     labels = matrix("true")
     fits = kinds_fit(relations, bags["head_kind"], bags["tail_kind"]) & ~matrix("misfit")
-    weights = denials(labels | matrix("implied"), matrix("denied"), fits, tables["profiles"]["single"].to_numpy())
+    # The sample has most true bags and only a share of the others, each of which so stands for several. A subject
+    # of which the KB says nothing at all shows next to nothing.
+    unknown = np.clip(0.06 / tables["share"]["share"][0].as_py(), 0.15, 0.6) * np.where(bags["is_described"], 1, 0.2)
+    single = tables["profiles"]["single"].to_numpy()
+    weights = denials(labels | matrix("implied"), matrix("denied"), fits, single, unknown)
     return Examples(sentences, pairs, Bags(sentences.instances(pairs), np.append(starts, len(pairs)), labels, weights))
 
 
-def denials(true: np.ndarray, denied: np.ndarray, fits: np.ndarray, single: np.ndarray) -> np.ndarray:
+def denials(
+    true: np.ndarray, denied: np.ndarray, fits: np.ndarray, single: np.ndarray, unknown: np.ndarray
+) -> np.ndarray:
     """How far the KB's lack of each fact [bags, relations] shows that it is false.
 
-    It does fully where the types rule the fact out, and as far as the relation is `single`-valued where the subject
-    has another value. Otherwise it does a little, and the less the fewer subjects the KB covers.
+    It does fully where the types rule the fact out, and more the more `single`-valued the relation is where the
+    subject has another value. Otherwise the bag's weight is `unknown`.
     """
-    covered = ((true | denied) & fits).sum(0)
-    unknown = np.clip(0.3 * covered / np.maximum(fits.sum(0) - covered, 1), 0.01, 0.3)
-    weights = np.where(fits, np.where(denied, 0.3 + 0.7 * single, unknown), 1.0)
+    weights = np.where(fits, np.where(denied, 0.6 + 0.4 * single, unknown[:, None]), 1.0)
     return (weights * ~true).astype(np.float32)

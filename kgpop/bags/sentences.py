@@ -23,6 +23,7 @@ class Sentences:
     spans: np.ndarray  # [mentions, 2], tokens of the mention's sentence
     cues: np.ndarray  # [mentions, CUES]
     forms: np.ndarray  # [mentions]
+    kinds: np.ndarray  # [mentions], as numbers that mean something only within this table
 
     @classmethod
     def of(cls, table: pa.Table, cues: list[str]) -> Self:
@@ -43,6 +44,7 @@ class Sentences:
             np.stack([flat.field(edge).to_numpy() for edge in ("first", "last")], 1).astype(np.int64),
             numbers,
             flat.field("form").to_numpy(zero_copy_only=False),
+            flat.field("kind").dictionary_encode().indices.to_numpy(),
         )
 
     def mentions_of(self, pairs: pa.Table) -> np.ndarray:

@@ -1,9 +1,12 @@
-"""Mark the mentions of a sentence between which it asserts nothing: those in a list, or under a negation or a plan."""
+"""What a sentence's grammar rules out: facts within a list, under a negation or a plan, or by a stray demonym."""
 
 from kgpop.link.lexicon import Lexicon
 from kgpop.link.text import Mention, Text
 
 _CLAUSE_ENDS = frozenset({",", ";", ":", "(", ")", "—", "but", "however", "although", "though", "while", "instead"})
+ARTICLES = frozenset({"a", "an", "the"})
+COPULAS = frozenset({"is", "was", "are", "were"})
+_PREPOSITIONS = frozenset({"in", "at", "of", "by", "from", "to", "for", "on", "with", "near"})
 _CONJUNCTIONS = frozenset({"and", "or", "&", "nor"})
 _ASSERTIVE = {
     "not": {"only", "just", "until", "far", "long"},
@@ -45,3 +48,51 @@ def lists(text: Text, mentions: list[Mention]) -> list[int]:
             numbers[run : at + 1] = [run + 1] * (at + 1 - run)
             run = at + 1
     return numbers
+
+
+def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon) -> list[list[int]]:
+    """For each demonym, the places in `mentions` of those that it describes; for other mentions, none.
+
+    "American" describes X in "X is an American film" and in "the American director X", but not Y in "an American
+    film by Y".
+    """
+    names = [at for at, mention in enumerate(mentions) if mention.form not in ("demonym", "common")]
+    found: list[list[int]] = []
+    for mention in mentions:
+        found.append([])
+        if mention.form != "demonym" or "born" in text.words[mention.last : mention.last + 2]:
+            continue
+        before = [at for at in names if mentions[at].last <= mention.first]
+        after = [at for at in names if mentions[at].first >= mention.last]
+        if after and _leads_to(text.words[mention.last : mentions[after[0]].first], lexicon):
+            found[-1].append(after[0])
+        article = mention.first - 1
+        while article > start and _is_modifier(text.words[article], lexicon):
+            article -= 1
+        verb = text.word(article - (text.word(article) in ARTICLES))
+        if before and verb in COPULAS:
+            found[-1].append(_subject(text, mentions, before, article))
+        elif before and verb == "," and mentions[before[-1]].last == article - 1:
+            found[-1].append(before[-1])
+    return found
+
+
+def _is_modifier(word: str, lexicon: Lexicon) -> bool:
+    return word in ("-", "and", "first") or (word[0].isalnum() and word not in lexicon.words["function"])
+
+
+def _leads_to(words: list[str], lexicon: Lexicon) -> bool:
+    """Whether words such as "rock band" or "state of" only introduce the name after them."""
+    words = words[:-1] if words and words[-1] in ("the", ",", '"', "“") else words
+    if words[-1:] == ["of"] and lexicon.kind_of[lexicon.sort_of.get("".join(words[-2:-1]), "")] == "place":
+        words = words[:-1]
+    is_verb = any(word.endswith("ing") or word == "stars" for word in words[-1:])
+    return len(words) <= 7 and not is_verb and all(_is_modifier(word, lexicon) for word in words)
+
+
+def _subject(text: Text, mentions: list[Mention], before: list[int], verb: int) -> int:
+    """The first of the mentions before a copula that is not in an opening phrase such as "Born in Lyon,"."""
+    free = (at for at in before if text.word(mentions[at].first - 1).lower() not in _PREPOSITIONS)
+    relative = text.word(verb - 2) in ("who", "which") or text.word(mentions[before[-1]].first - 1) in ("and", "while")
+    topics = (at for at in before if (referent := mentions[at].referent) and referent.is_topic)
+    return before[-1] if relative else next(topics, next(free, before[0]))

@@ -61,24 +61,24 @@ def _sentences(row: dict[str, Any], index: KbIndex, base_iri: str) -> Iterator[d
         for referent in (mention.referent for mention in inside):
             if referent and referent not in entities:
                 entities[referent] = _entity(referent, text, index, base_iri)
-        marks = zip(
-            assertion.hedged(text, first, last, inside, index.lexicon), assertion.lists(text, inside), strict=True
-        )
+        marks = {
+            "is_hedged": assertion.hedged(text, first, last, inside, index.lexicon),
+            "list": assertion.lists(text, inside),
+            "describes": assertion.described(text, first, inside, index.lexicon),
+        }
         described = [
-            _mention(mention, entities[mention.referent], text, first) | {"is_hedged": hedged, "list": listed}
-            for mention, (hedged, listed) in zip(inside, marks, strict=True)
+            _mention(mention, entities[mention.referent], text, first) | {name: marks[name][at] for name in marks}
+            for at, mention in enumerate(inside)
         ]
         words = text.words[first:last]
-        shown = [
-            (m["first"], m["last"], m["kind"], m["cues"], m["types"], m["is_hedged"], m["list"]) for m in described
-        ]
+        shown = [(m["first"], m["last"], m["entity"], m["kind"], m["cues"], m["types"]) for m in described]
         yield {
             "version": row["version"],
             "document": text.id,
             "start": text.starts[first],
             "text": text.text[text.starts[first] : text.ends[last - 1]],
             "key": _hash(" ".join(words)),
-            "input": _hash(repr((words, shown, [m["entity"] for m in described]))),
+            "input": _hash(repr((words, shown, marks))),
             "words": words,
             "starts": text.starts[first:last],
             "mentions": described,

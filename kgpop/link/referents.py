@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 
+from kgpop.link.assertion import ARTICLES, COPULAS
 from kgpop.link.index import KbIndex
 from kgpop.link.names import name_key, split_qualifier
 from kgpop.link.spans import NER_KINDS
 from kgpop.link.text import Mention, Referent, Text
 
 _DEFINITION_TOKENS = 14
-_COPULAS = frozenset({"is", "was", "are", "were"})
-_ARTICLES = frozenset({"a", "an", "the"})
 _MODIFIERS = frozenset({"and", "first", "second", "third"})
 _GROUPS = frozenset({"organisation", "work", "product", "event"})
 
@@ -59,7 +58,7 @@ class _Grouper:
             own = self.text.key(named.first, named.last)
             if not set(own.split()) <= set(keys[-1].split()):
                 title, qualifier, keys = self.text.surface(named.first, named.last), "", [own]
-        if not named or named.form != "name":
+        if not named or named.form != "name" or keys[0].startswith("list of "):
             return None
         named.is_topic, named.doubtful = True, False
         keys = list(dict.fromkeys([*keys, self.text.key(named.first, named.last)]))
@@ -111,7 +110,7 @@ class _Grouper:
         wholes = [
             whole
             for whole in self.by_short_form.get(key, ())
-            if whole.kind == "person" or not (is_place or known_place or others - {whole.kind})
+            if whole.kind == "person" or not (is_place or known_place or others - {whole.is_topic and whole.kind})
         ]
         if not wholes or (known_place and self.text.word(mention.first - 1) in ("in", "near", ",") and is_place):
             return None
@@ -185,13 +184,15 @@ class _Grouper:
         referent.sort, referent.noun = lexicon.sort(phrase), lexicon.head_noun(phrase)
         if mention.label == "LANGUAGE":
             referent.sort = "language"
-        elif not phrase and mention.is_topic and self._has_life_dates(mention):
-            referent.sort = "person"
+        elif (not phrase or mention.label == "PERSON") and self._has_life_dates(mention):
+            referent.sort, referent.noun = "person", referent.noun if referent.sort == "person" else ""
         referent.firm = bool(referent.sort) and (phrase != before or not phrase)
         referent.kind = lexicon.kind_of.get(referent.sort) or NER_KINDS.get(mention.label, "")
 
     def _has_life_dates(self, mention: Mention) -> bool:
-        return self.text.word(mention.last) == "(" and "born" in self.text.keys[mention.last : mention.last + 20]
+        after = self.text.keys[mention.last : mention.last + 14]
+        months = sum(word in self.lexicon.words["calendar"] for word in after)
+        return self.text.word(mention.last) == "(" and ("born" in after or (months > 1 and mention.label == "PERSON"))
 
     def _definition(self, mention: Mention) -> str:
         """The phrase after "is a" that ends in a known noun, where the mention opens its sentence."""
@@ -202,8 +203,8 @@ class _Grouper:
         verbs = (
             range(mention.last, end - 2) if mention.is_topic else range(mention.last, min(mention.last + 1, end - 2))
         )
-        verb = next((at for at in verbs if words[at] in _COPULAS), None)
-        if verb is None or words[verb + 1] not in _ARTICLES:
+        verb = next((at for at in verbs if words[at] in COPULAS), None)
+        if verb is None or words[verb + 1] not in ARTICLES:
             return ""
         last = 0
         for at in range(verb + 2, min(end, verb + 2 + _DEFINITION_TOKENS)):
@@ -211,6 +212,8 @@ class _Grouper:
             is_function = word in self.lexicon.words["function"] and word not in _MODIFIERS and words[at - 1] != "-"
             if word in self.lexicon.sort_of and words[at + 1 : at + 2] != ["-"]:
                 last = at + 1
+            elif last == at and word.islower() and word.endswith(("or", "er", "ist", "ian")) and not is_function:
+                last = 0  # a "college administrator" is no college
             elif is_function or (last and (word in (",", "and") or word.endswith(("ed", "ing")))):
                 break
         return " ".join(word for word in words[verb + 2 : last] if word not in (",", "and", "(", "/", "based"))

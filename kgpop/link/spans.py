@@ -154,7 +154,7 @@ class _Finder:
         first = int(keys[0] == "the" or keys[0] in self.lexicon.words["titles"] - set(self.title.split()))
         while last > first and (not keys[last - 1] or keys[last - 1] in self.lexicon.words["suffixes"] - {"ii", "iii"}):
             last -= 1
-        inner = self.function | self.lexicon.words["particles"]
+        inner = {*self.lexicon.words["particles"], *self.title.split()}
         is_name = all(not words[at].islower() or keys[at] in inner for at in range(first, last))
         title, own = set(self.title.split()) - self.function, set(self.text.key(first, last).split())
         introduces = keys[0] in self.function and keys[0] != "the" and keys[0] not in self.title.split()
@@ -171,7 +171,7 @@ class _Finder:
         if first == last or not any(capital[first:last]) or self.text.key(first, last) in self.plain:
             return []
         inside = [s for s in listed if first <= s.first and s.last <= last and s.form != "common"]
-        cuts = [at for at in range(first, last) if words[at] in _BREAKS or words[at] == ":"]
+        cuts = [at for at in range(first, last) if words[at] in _BREAKS or words[at] == ":" or self._is_verb(at)]
         cuts += [
             at for at in range(first, last) if words[at] == "," and keys[at + 1] not in self.lexicon.words["legal"]
         ]
@@ -197,6 +197,10 @@ class _Finder:
         if keys[first] in self.lexicon.words["compass"] and any(s[:2] == (first + 1, last) for s in inside):
             return [_Span(first, last, _NER)] if label == "ORG" or len(keys[first]) < 6 else []
         return [_Span(first, last, _NER)]
+
+    def _is_verb(self, token: int) -> bool:
+        word = self.text.words[token]
+        return self.lexicon.english and word.islower() and word.endswith("ed") and len(word) > 4
 
     def _capitals(self, start: int, end: int) -> Iterator[_Span]:
         """Capitalised words that nothing else has claimed: two or more, an acronym, or an earlier name's last."""

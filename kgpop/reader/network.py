@@ -14,6 +14,7 @@ from kgpop.reader.passages import Batch, Passages
 _HIDDEN = 256
 _CONTEXT = 64
 _MAX_DISTANCE = 24
+_CROSSED = 3  # none, one, or more
 _BATCH_UNITS = 2048
 
 
@@ -31,16 +32,18 @@ class Reader(nn.Module):
         self.context = nn.Linear(width, _CONTEXT)
         self.between = nn.Linear(2 * _CONTEXT, _HIDDEN)
         self.distance = nn.Embedding(2 * _MAX_DISTANCE + 1, _HIDDEN)
+        self.crossed = nn.Embedding(2 * _CROSSED**2, _HIDDEN)
         self.mix = nn.Linear(2 * _HIDDEN, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, relations)
         with torch.no_grad():
             self.cue.weight *= 0.01
             self.distance.weight *= 0.1
+            self.crossed.weight *= 0.3
             self.output.bias.fill_(-4.0)
 
     def forward(self, batch: Batch, device: Device) -> Tensor:
         """Each pair's log odds for each relation. [P, relations]."""
-        ids, real, at, is_name, name_ids, name_real, cues, passage, slots = map(device.tensor, batch)
+        ids, real, at, is_name, name_ids, name_real, cues, passage, slots, crossed = map(device.tensor, batch)
         table = self.encoder.get_input_embeddings()
         units = table(ids).flatten(0, 1)
         names = (table(name_ids) * name_real[..., None]).sum(1) / name_real.sum(1, keepdim=True)
@@ -60,6 +63,8 @@ class Reader(nn.Module):
         offset = slots[:, 1:] - slots[:, :1]
         joint = head_sum + tail_sum + self.between(torch.cat([between * (offset > 0), between * (offset < 0)], 1))
         joint = joint + self.distance(offset[:, 0].clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE)
+        heads, tails = crossed.clamp(max=_CROSSED - 1).unbind(1)
+        joint = joint + self.crossed((heads * _CROSSED + tails) * 2 + (offset[:, 0] > 0))
         hidden = F.gelu(self.mix(torch.cat([F.gelu(joint), head_product * tail_product], 1)))
         return self.output(hidden)
 

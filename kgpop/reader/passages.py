@@ -28,6 +28,7 @@ class Batch(NamedTuple):
     cues: np.ndarray  # [M, CUES]
     passage: np.ndarray  # [P]
     slots: np.ndarray  # [P, 2]
+    crossed: np.ndarray  # [P, 2] how many mentions between the two are of the head's kind, and of the tail's
 
 
 class Passages:
@@ -37,6 +38,10 @@ class Passages:
         self._cues = sentences.cues * (sentences.forms != "common")[:, None]  # "director" is wording, to be read
         home = sentences.sentence_of(np.arange(len(sentences.spans)))
         first, last = (sentences.spans + sentences.offsets[home, None]).T
+
+        of_kind = np.eye(sentences.kinds.max() + 1, dtype=np.int32)[sentences.kinds]
+        so_far, kinds = (of_kind * (sentences.forms != "demonym")[:, None]).cumsum(0, np.int32), sentences.kinds[pairs]
+        self._crossed = so_far[pairs.max(1)[:, None] - 1, kinds] - so_far[pairs.min(1)[:, None], kinds]
 
         starts, sizes = pieces.offsets[sentences.tokens], np.diff(pieces.offsets)[sentences.tokens]
         self._pieces, piece_offsets = pieces.ids[ranges(starts, sizes)], offsets_of(sizes)
@@ -77,4 +82,5 @@ class Passages:
         pairs = self._by_passage[ranges(self._pair_offsets[chosen], counts)]
         real = np.arange(width) < windows.length[:, None] + 2
         names = (self._is_name[mentions], self._pieces[name_at], name_real, self._cues[mentions])
-        return Batch(ids, real, at, *names, np.repeat(np.arange(len(chosen)), counts), self._slots[pairs]), pairs
+        passage = np.repeat(np.arange(len(chosen)), counts)
+        return Batch(ids, real, at, *names, passage, self._slots[pairs], self._crossed[pairs]), pairs

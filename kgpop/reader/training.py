@@ -15,6 +15,7 @@ from kgpop.reader.passages import Batch, Passages
 _ENCODER_RATE, _HEAD_RATE = 2e-4, 1.5e-3
 _NAME_MASKING, _VEILING = 0.5, 0.35
 _WORDLESS = 0.04  # the share of passages that lose their wording, and with it their facts
+_RARE = 0.1  # a relation with fewer examples than this share of the commonest's is read twice an epoch
 _FULL_WEIGHT_INSTANCES = 4  # a larger bag's instances share this much weight, so that hub pairs do not rule
 
 
@@ -35,7 +36,10 @@ def train_reader(
     reader.to(device.name)
     bag_of = np.repeat(np.arange(len(bags)), bags.sizes)
     share = np.minimum(1, _FULL_WEIGHT_INSTANCES / bags.sizes).astype(np.float32)
-    batches = [batch for _ in range(epochs) for batch in shuffled_batches(passages.widths, batch_size, random)]
+    counts = stated.sum(0)
+    is_rare = (stated & (counts < _RARE * counts.max())).any(1)
+    drawn = np.concatenate([np.arange(len(passages.widths)), np.unique(passages.passage[is_rare])])
+    batches = [drawn[at] for _ in range(epochs) for at in shuffled_batches(passages.widths[drawn], batch_size, random)]
 
     def loss(chosen: np.ndarray, _: float) -> Tensor:
         batch, pairs = passages.batch(chosen)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 
-from kgpop.bags.examples import sample_examples
+from kgpop.bags.examples import TABLES, sample_examples
 from kgpop.bags.relations import Plan, plan_training, read_wanted
 from kgpop.extract import training
 from kgpop.extract.networks import Networks
@@ -26,7 +26,6 @@ from kgpop.workspace.keys import key
 from kgpop.workspace.shards import DOCUMENTS
 
 _CALIBRATION_DOCUMENTS = 40_000
-_SAMPLE_TABLES = ("sentences", "instances", "profiles")
 _TRAINED_WITH = {"encoder", "second_look", "seed", "spacy_model", "language"}
 
 
@@ -82,7 +81,7 @@ def train_network(fold: Fold, name: str) -> None:
     settings, trained = fold.job.settings, Networks(fold.folder)
     if trained.has(name):
         return
-    sample = {table: fold.job.workspace.shards.read(fold.stage, table) for table in _SAMPLE_TABLES}
+    sample = {table: fold.job.workspace.shards.read(fold.stage, table) for table in TABLES}
     threads = torch.get_num_threads()
     torch.set_num_threads(max(1, settings.workers // len(fold.plan.folds)))
     try:

@@ -46,6 +46,7 @@ MENTION = pa.struct(
         ("coreference", pa.float32()),  # the certainty that it refers to the name before it
         ("is_hedged", pa.bool_()),
         ("list", pa.int32()),  # shared by the members of "A, B and C"; else 0
+        ("describes", _INTS),  # for a demonym, the places in the sentence's mentions of those that it describes
     ]
 )
 
@@ -65,8 +66,9 @@ SENTENCES = pa.schema(
 
 ARGUMENT = pa.struct(
     [
-        *(MENTION.field(name) for name in ("first", "span", "antecedent", "form", "entity", "label", "kind")),
+        *(MENTION.field(name) for name in ("first", "span", "antecedent", "form", "entity", "label", "kind", "sort")),
         *(MENTION.field(name) for name in ("linking", "coreference", "list")),
+        ("at", pa.int32()),  # its place in the sentence's mentions
         ("is_known", pa.bool_()),  # whether the networks saw it as an entity of the KB
         ("is_topic", pa.bool_()),
     ]

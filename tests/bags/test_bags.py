@@ -54,6 +54,20 @@ def test_lists_negations_and_plans_give_no_pair(kb, text):
     assert pairs(kb, text) == set()
 
 
+@pytest.mark.parametrize(
+    ("text", "described"),
+    [
+        ("Nokia is a French company that hired Ada Lovelace.", {"Nokia"}),
+        ("Born in Warsaw, Marie Curie was a famous French physicist.", {"Curie"}),
+        ("Nokia hired the French physicist Pierre Curie.", {"Pierre"}),
+        ("Bosch, a French firm, hired Ada Lovelace.", {"Bosch"}),
+        ("Ada Lovelace read French novels in London.", set()),
+    ],
+)
+def test_a_demonym_pairs_only_with_what_it_describes(kb, text, described):
+    assert {head for head, tail in pairs(kb, text) if tail == "France"} == described
+
+
 def test_a_negation_ends_with_its_clause(kb):
     found = pairs(kb, "Marie Curie was not born in Paris, France, but in Warsaw.")
     assert {("Curie", "Warsaw"), ("Paris", "France")} <= found and ("Curie", "Paris") not in found
@@ -96,8 +110,8 @@ def test_absent_is_false_only_as_far_as_the_kb_shows():
     true, denied, fits = (
         np.array(column, bool)[:, None].repeat(2, 1) for column in ([1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 1, 0])
     )
-    weights = denials(true, denied, fits, single=np.array([1.0, 0.0]))
-    assert weights == pytest.approx(np.array([[0, 0], [1, 0.3], [0.3, 0.3], [1, 1]]))
+    weights = denials(true, denied, fits, single=np.array([1.0, 0.0]), unknown=np.full(4, 0.2))
+    assert weights == pytest.approx(np.array([[0, 0], [1, 0.6], [0.2, 0.2], [1, 1]]))
 
 
 def test_a_kb_that_aligns_with_nothing_names_the_remedy(kb):
