@@ -26,6 +26,7 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
     settings = Settings.load(Path(project), **options or {})
     with _running(settings, "run") as (run, job, run_id):
         notes: list[str] = []
+        choices.check_device(settings)
         intake = run.call(tasks.read_corpus, job=job)
         job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
         job = replace(job, model=choices.given_model(job, intake.refused, notes))
@@ -77,7 +78,7 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
     snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
     if not graph.is_current(job, draft):
         decided = run.call(tasks.fuse, job=job, draft=draft)
-        snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, decided=decided)
+        snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, decided=decided, drops_text=intake.drops_text)
     report = (
         graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
     )

@@ -34,17 +34,23 @@ class Runner:
             Runner.ended += 1
             return task(**_quoted(arguments))
 
-    def map(self, task: Task, calls: list[dict[str, Any]]) -> None:
-        """Run a task once for each set of arguments. Processes are started only if there is work for two."""
+    def map(self, task: Task, calls: list[dict[str, Any]], *, is_large: bool = False) -> None:
+        """Run a task once for each set of arguments.
+
+        Processes are started only if there is work for two, or if the task `is_large`, so that `release` can free
+        its memory.
+        """
         if not calls:
             return
         with self._timed(task.name):
-            if self._pool or min(self._workers, len(calls)) > 1:
+            if self._pool or (self._workers > 1 and (is_large or len(calls) > 1)):
                 futures: list[Any] = [self._started_pool().submit(task, _quoted(arguments)) for arguments in calls]
                 results: Iterator[Callable[[], object]] = (future.result for future in as_completed(futures))
             else:
                 results = (partial(task, **_quoted(arguments)) for arguments in calls)
-            for result in track(results, task.name, unit="tasks", total=len(calls)):
+            for result in track(
+                results, task.name, unit="shards" if "shard" in calls[0] else "tasks", total=len(calls)
+            ):
                 Runner.ended += 1
                 result()
 

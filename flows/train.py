@@ -9,9 +9,11 @@ from kgpop.steps.job import Job
 
 plan_folds = stage("align", training.plan_folds)
 make_bags = stage("make bags", training.make_bags)
-train_mlnrnn = stage("train MLNRNN", training.train_network)
-train_selector = stage("train the selector", training.train_network)
-train_reader = stage("train the reader", training.train_network)
+TRAINERS = {
+    "mlnrnn": stage("train MLNRNN", training.train_network),
+    "selector": stage("train the selector", training.train_network),
+    "reader": stage("train the reader", training.train_network),
+}
 calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}")
 fit_fuser = stage("fit the fuser", training.fit_fuser)
 worth_of = stage("judge the current model", training.worth_of)
@@ -32,10 +34,10 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     folds = run.call(plan_folds, job=job, shards=shards)
     for fold in folds:
         run.call(make_bags, fold=fold)
-    run.map(train_mlnrnn, [{"fold": fold, "name": "mlnrnn"} for fold in folds])
-    run.map(train_selector, [{"fold": fold, "name": "selector"} for fold in folds])
-    if job.settings.second_look:
-        run.map(train_reader, [{"fold": fold, "name": "reader"} for fold in folds])
+    for name, task in list(TRAINERS.items())[: None if job.settings.second_look else -1]:
+        run.map(task, [{"fold": fold, "name": name} for fold in folds], is_large=True)
+    if len(shards) > 1:
+        run.release()
     score_hidden_subjects([(fold, fold.folder) for fold in folds])
     new = run.call(fit_fuser, folds=folds)
     if not job.model:

@@ -54,6 +54,8 @@ SELECT
     coalesce(best_rival, 0) * single AS x_best_sole_rival,
     ln(1 + rival_sentences) * single AS x_rival_sentences,
     ln(abs(head.first - tail.first)) AS x_distance,
+    ln(abs(head.at - tail.at)) AS x_mentions_between,
+    (head.sort <> '' AND head.sort <> 'concept')::INT AS x_subject_has_sort,
     (tail.first < head.first)::INT AS x_object_first,
     head.is_topic::INT AS x_subject_is_topic,
     tail.is_topic::INT AS x_object_is_topic,

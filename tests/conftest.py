@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,7 +8,7 @@ from kgpop import Project, Report
 from kgpop.flows.server import QUIET, prefect_environment
 from support import SAMPLE, kgpop
 
-os.environ |= QUIET
+os.environ |= QUIET | {"PREFECT_SERVER_EPHEMERAL_ENABLED": "false", "PREFECT_HOME": tempfile.mkdtemp()}
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

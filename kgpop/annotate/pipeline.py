@@ -5,6 +5,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import filelock
 import platformdirs
 import spacy
 from spacy.language import Language
@@ -31,9 +32,11 @@ def locate(name: str) -> str:
             f"The spaCy pipeline {name!r} is neither installed nor a folder. Install it with "
             f"`python -m spacy download {name}`, or set spacy_model to one of {', '.join(_SHA256)}."
         )
-    folder = platformdirs.user_cache_path("kgpop") / f"{name}-{_VERSION}"
+    folder = platformdirs.user_cache_path("kgpop", ensure_exists=True) / f"{name}-{_VERSION}"
     if not folder.exists():
-        _fetch(name, folder)
+        with filelock.FileLock(f"{folder}.lock"):  # the workers all ask at once
+            if not folder.exists():
+                _fetch(name, folder)
     return str(folder)
 
 
@@ -42,7 +45,6 @@ def _fetch(name: str, folder: Path) -> None:
     from rattler.package_streaming import download_and_extract
 
     url = _URL.format(name=name, version=_VERSION)
-    folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         try:
             digest, _ = asyncio.run(download_and_extract(Client(), url, Path(scratch)))

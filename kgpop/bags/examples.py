@@ -27,8 +27,11 @@ class Examples:
 def sample_examples(db: Engine, relations: list[Relation], hidden_lots: list[int], seed: int) -> dict[str, pa.Table]:
     """Return the tables that `load_examples` reads. No bag's subject is in `hidden_lots`."""
     attach_relations(db, relations, hidden_lots)
-    for statement in ("pairs", "labels", "training_sample"):
-        db.create(statement, known_only=True, hidden_lots=hidden_lots, seed=seed, **_SAMPLE)
+    db.create("pairs", known_only=True)
+    db.create("bag_questions", hidden_lots=hidden_lots)
+    db.alias("bag_questions", "questions")
+    db.create("labels")
+    db.create("training_sample", hidden_lots=hidden_lots, seed=seed, **_SAMPLE)
     return {
         "sentences": db.table("training_sentences"),
         "instances": db.table("training_instances", hidden_lots=hidden_lots, misfit=MISFIT),

@@ -69,6 +69,13 @@ class Intake:
     def documents(self) -> dict[str, Held]:
         return self._after
 
+    @property
+    def drops_text(self) -> bool:
+        """Whether some document, or a version of one, is leaving the workspace."""
+        return any(
+            id_ not in self._after or self._after[id_].version != old.version for id_, old in self._before.items()
+        )
+
     def report(self) -> dict[str, Any]:
         kinds = Counter(
             "added" if id_ not in self._before else "changed"
@@ -82,7 +89,7 @@ class Intake:
         """Add the files' documents to `seen`.
 
         Returns the ids that different documents share, the files that could not be read in full, and the files
-        that repeat an id: what they hold depends on other files, so they are read again each time.
+        that are to be read again each time, since they repeat an id of another file or have something to report.
         """
         clashes, damaged, unsettled = set[str](), set[str](), set[str]()
         places: dict[str, str] = {}
@@ -91,7 +98,7 @@ class Intake:
             for document in read_documents(source):
                 if isinstance(document, Skipped):
                     self._skip(document)
-                    damaged.add(name)
+                    (unsettled if document.reason == "empty" else damaged).add(name)
                     continue
                 document = self._unique(document, root, seen)
                 version = key(document.id, document.title, document.text)

@@ -18,6 +18,8 @@ _CONFIDENCES = pa.schema([POOLED.field("bag"), POOLED.field("relation"), ("confi
 def judge(db: Engine, networks: Networks, hidden_lots: list[int], device: Device) -> pa.Table:
     """Return the rows of sql/judged.sql."""
     _make_features(db, networks, hidden_lots, device)
+    db.alias("features", "questions")
+    db.create("labels")
     return db.table("judged")
 
 

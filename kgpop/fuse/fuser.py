@@ -5,7 +5,7 @@ relation with few facts is calibrated by the others, and a KB with few facts kee
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +16,9 @@ from scipy import optimize, sparse, special
 STATED = 0.5  # the score at which a sentence counts as stating a relation
 _FILE = "fuser.json"
 _SHARED_PENALTY, _OWN_PENALTY, _OWN_BIAS_PENALTY = 4.0, 20.0, 2.0
+_ARRAYS = ("means", "scales", "weights", "clear")
+_USUALLY_CLEAR = 0.8
+_SHORTFALL_POWER = 0.6
 _CROSS_FITS = 5
 
 
@@ -25,15 +28,19 @@ class Fuser:
     means: np.ndarray
     scales: np.ndarray
     weights: np.ndarray  # [relations, features + 1], the bias last
+    clear: np.ndarray  # [relations] the score that a clear statement of each gets
 
     @classmethod
     def fit(cls, judged: pa.Table, relations: int) -> Self:
-        """Fit to rows of sql/judged.sql. With no rows, the confidence is the text's score."""
+        """Fit to rows of sql/judged.sql."""
         features = [name for name in judged.column_names if name.startswith("x_")]
         values = _matrix(judged, features)
         means, spreads = (values.mean(0), values.std(0)) if len(values) else np.zeros((2, len(features)))
-        blank = cls(features, means, np.maximum(spreads, 0.5), np.zeros((relations, len(features) + 1)))
-        x, relation, right = blank._design(judged), judged["relation"].to_numpy(), judged["is_right"].to_numpy()
+        relation, right, score = (judged[name].to_numpy() for name in ("relation", "is_right", "score"))
+        stated = (score[right & (relation == number) & (score > 0.3)] for number in range(relations))
+        clear = np.array([np.quantile([*scores, _USUALLY_CLEAR], 0.75) for scores in stated])
+        blank = cls(features, means, np.maximum(spreads, 0.5), np.zeros((relations, len(features) + 1)), clear)
+        x = blank._design(judged)
         start, owner = judged["x_text"].to_numpy(), sparse.eye_array(relations, format="csc")[:, relation]
         penalties = np.full((relations + 1, x.shape[1]), _OWN_PENALTY)
         penalties[:, -1], penalties[-1] = _OWN_BIAS_PENALTY, _SHARED_PENALTY
@@ -46,22 +53,28 @@ class Fuser:
             return value, (np.vstack([gradient, gradient.sum(0)]) + penalties * w).ravel()
 
         w = optimize.minimize(loss, np.zeros(penalties.size), jac=True, method="L-BFGS-B").x.reshape(penalties.shape)
-        return cls(features, blank.means, blank.scales, w[:-1] + w[-1])
+        return replace(blank, weights=w[:-1] + w[-1])
 
     def confidence(self, candidates: pa.Table | pa.RecordBatch) -> np.ndarray:
-        """Types and the graph may lower a triple that the text states, but never lift one that it does not."""
-        shift = (self._design(candidates) * self.weights[candidates["relation"].to_numpy()]).sum(1)
-        fused, score = special.expit(candidates["x_text"].to_numpy() + shift), candidates["score"].to_numpy()
+        """The chance of being right, less as far as the text falls short of a clear statement.
+
+        The KB shows what is true, not what is stated, and types alone can guess much that is true. So features may
+        lower a triple that the text states, but never lift one that it does not.
+        """
+        relation, score = candidates["relation"].to_numpy(), candidates["score"].to_numpy()
+        shift = (self._design(candidates) * self.weights[relation]).sum(1)
+        fused = special.expit(candidates["x_text"].to_numpy() + shift)
+        fused *= np.minimum(1, score / self.clear[relation]) ** _SHORTFALL_POWER
         return np.where(score >= STATED, fused, np.minimum(fused, score)).round(4)
 
     def save(self, folder: Path) -> None:
-        arrays = {name: getattr(self, name).tolist() for name in ("means", "scales", "weights")}
+        arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
         (folder / _FILE).write_text(json.dumps({"features": self.features} | arrays), "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         stored = json.loads((folder / _FILE).read_text("utf-8"))
-        return cls(stored["features"], *(np.array(stored[name]) for name in ("means", "scales", "weights")))
+        return cls(stored["features"], *(np.array(stored[name]) for name in _ARRAYS))
 
     def _design(self, candidates: pa.Table | pa.RecordBatch) -> np.ndarray:
         scaled = (_matrix(candidates, self.features) - self.means) / self.scales

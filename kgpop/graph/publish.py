@@ -29,7 +29,7 @@ def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -
 
 
 def build_store(new: SnapshotFiles, old: SnapshotFiles | None) -> None:
-    """Clone the committed store and apply the difference, or load everything if there is none to clone."""
+    """Clone `old`'s store and apply the difference, or load everything if there is none to clone."""
     scratch = new.workspace.scratch
     with new.engine(scratch) as db:
         new.choose(db)

@@ -1,6 +1,7 @@
 """Parse RDF files into a table of triples."""
 
 import io
+import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -37,6 +38,8 @@ def find_files(kb: list[Path]) -> list[Path]:
         found = sorted(filter(_format, path.rglob("*"))) if path.is_dir() else [path]
         if not (found and all(map(_format, found))):
             raise InputError(f"{path} is not an RDF file or a folder of them. Pass --kb a {_FORMATS} file.")
+        if barred := [file for file in found if not (file.is_file() and os.access(file, os.R_OK))]:
+            raise InputError(f"The KB {barred[0]} cannot be read. Check that it is a file, and its rights.")
         files += found
     return files
 

@@ -76,6 +76,8 @@ def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> floa
         odds -= 0.6 if words > 1 else 1.6
     if words == 1 and " " in entity.label and entity.kind in ("person", "work", "") and not name.text.isupper():
         odds -= 2.0  # a bare surname, or one word of a title
+    if not name.is_label and name.text.isascii() and not referent.name.isascii():
+        odds -= 0.6 * entity.fame  # writers drop accents, but do not add them: "América" is a club
     if words == 1 and not (entity.kind or entity.description):
         odds -= 1.0  # nothing could show the link to be wrong
     if words == 1 and name.text.isupper() and not name.is_label and entity.fame < 4:

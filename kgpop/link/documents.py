@@ -41,7 +41,7 @@ def link(documents: pa.Table, annotations: pa.Table, index: KbIndex, *, base_iri
 def _is_entity(referent: Referent | None, index: KbIndex) -> bool:
     if referent is None or referent.entity:
         return referent is not None
-    if referent.kind == "concept" or not referent.named_at or referent.named_at.doubtful:
+    if referent.kind in ("concept", "language") or not referent.named_at or referent.named_at.doubtful:
         return False
     if not referent.kind and " " not in referent.name and not referent.is_topic:
         return False  # a lone capitalised word, which NER does not take for a name

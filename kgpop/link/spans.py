@@ -20,14 +20,14 @@ NER_KINDS = {
     "PRODUCT": "product",
     "EVENT": "event",
     "NORP": "concept",
-    "LANGUAGE": "concept",
+    "LANGUAGE": "language",
     "MISC": "",
 }
 MAX_NAME_TOKENS = 16
 _TITLE, _DEMONYM, _KB, _NER, _CAPITALS = range(5)  # of two spans as long as each other, the earlier source wins
 _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
-_DEFINING = frozenset({"(", ",", "is", "was", "are", "were"})
-_BREAKS = frozenset("()[];/")
+_DEFINING = frozenset({",", "is", "was", "are", "were"})
+_BREAKS = frozenset("()[];/")  # as a token's first character
 _DAY = re.compile(r"(january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber) \d+")
 _NAMED_BY_PLACE = frozenset({"person", "country", "region", "district", "settlement"})
 _JOINERS = frozenset({"-", "&", "of"})
@@ -98,7 +98,7 @@ class _Finder:
                 continue
             for last in range(first + 1, min(end, first + MAX_NAME_TOKENS) + 1):
                 if last > first + 1:
-                    if self.text.words[last - 1] in _BREAKS:
+                    if self.text.words[last - 1][0] in _BREAKS:
                         break
                     if not keys[last - 1]:
                         continue
@@ -150,7 +150,9 @@ class _Finder:
     def _opening(self, end: int) -> Iterator[_Span]:
         """The full name with which a text opens, as in "Augusta Ada King (1815-1852) was" under "Ada King"."""
         words, keys = self.text.words, self.text.keys
-        last = next((at for at in range(1, min(end, MAX_NAME_TOKENS)) if words[at] in _DEFINING), 0)
+        last = next(
+            (at for at in range(1, min(end, MAX_NAME_TOKENS)) if words[at] in _DEFINING or words[at][0] == "("), 0
+        )
         first = int(keys[0] == "the" or keys[0] in self.lexicon.words["titles"] - set(self.title.split()))
         while last > first and (not keys[last - 1] or keys[last - 1] in self.lexicon.words["suffixes"] - {"ii", "iii"}):
             last -= 1
@@ -171,7 +173,7 @@ class _Finder:
         if first == last or not any(capital[first:last]) or self.text.key(first, last) in self.plain:
             return []
         inside = [s for s in listed if first <= s.first and s.last <= last and s.form != "common"]
-        cuts = [at for at in range(first, last) if words[at] in _BREAKS or words[at] == ":" or self._is_verb(at)]
+        cuts = [at for at in range(first, last) if words[at][0] in _BREAKS or words[at] == ":" or self._is_verb(at)]
         cuts += [
             at for at in range(first, last) if words[at] == "," and keys[at + 1] not in self.lexicon.words["legal"]
         ]

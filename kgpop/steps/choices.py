@@ -1,11 +1,20 @@
-"""Which KB, model and relations a run uses. Each choice that may surprise adds a note to the run's summary."""
+"""Which device, KB, model and relations a run uses. A choice that may surprise adds a note to its summary."""
 
 from kgpop.bags.relations import read_wanted
 from kgpop.errors import InputError
+from kgpop.settings import Settings
 from kgpop.steps.job import Job
 from kgpop.workspace import models
 
 _NAMED = 12  # relations in a note
+
+
+def check_device(settings: Settings) -> None:
+    """Fail before any work if a GPU is demanded and there is none."""
+    if settings.device == "cuda":
+        from kgpop.models.device import Device
+
+        Device.choose(settings.device)
 
 
 def choose_kb(job: Job, imported: str, refused: set[str], notes: list[str]) -> str:

@@ -13,12 +13,13 @@ from kgpop.workspace.catalog import Snapshot
 
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 20  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
-_NOT_KEPT = {"workspace", "corpus", "kb", "relations", "model", "retrain", "prune", "confirm_retractions", "readmit"}
+_PATHS = {"workspace", "corpus", "kb", "relations", "model"}
+_FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", "workers", "device"}
 
 
 def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str]) -> Snapshot:
-    """The snapshot that a run will commit, still without its counts. It keeps the settings that hold no path."""
-    settings = job.settings.model_dump(mode="json", exclude=_NOT_KEPT)
+    """The snapshot that a run will commit, still without its counts. It keeps the settings that last."""
+    settings = job.settings.model_dump(mode="json", exclude=_PATHS | _FOR_ONE_RUN)
     inputs = job.graph_inputs(shards, predicates)
     return Snapshot(run, inputs, job.model, job.kb, job.stages(), shards, settings, {"predicates": predicates})
 
@@ -49,7 +50,7 @@ def fuse(job: Job, draft: Snapshot) -> Path:
     return path
 
 
-def write_snapshot(job: Job, draft: Snapshot, decided: Path) -> Snapshot:
+def write_snapshot(job: Job, draft: Snapshot, decided: Path, drops_text: bool) -> Snapshot:
     """Write the snapshot's folder, unless it would retract a large share of the graph without being told to."""
     new = SnapshotFiles(job.workspace, draft)
     old = SnapshotFiles(job.workspace, job.previous) if job.previous else None
@@ -62,7 +63,8 @@ def write_snapshot(job: Job, draft: Snapshot, decided: Path) -> Snapshot:
             f"This run would retract {counts['retracted']:,} of the graph's {before:,} facts, so it published nothing. "
             "Check the corpus, the KB and the model. If the change is meant, run again with --confirm-retractions."
         )
-    publish.build_store(new, old)
+    # Oxigraph keeps a string for ever, even once its last quad has gone, so a clone would keep a removed text.
+    publish.build_store(new, None if drops_text else old)
     with job.engine(
         sentences=job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
     ) as db:

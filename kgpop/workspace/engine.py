@@ -48,6 +48,10 @@ class Engine:
         sql = f'CREATE OR REPLACE TABLE "{statement}" AS\n{_statement(statement)}'
         self._db.execute(sql, _bound(statement, values))
 
+    def alias(self, table: str, name: str) -> None:
+        """Give a table that `create` made the name by which another statement reads it."""
+        self._db.table(table).create_view(name)
+
     def table(self, statement: str, **values: Any) -> pa.Table:
         return self._query(statement, values).to_arrow_table()
 

@@ -82,7 +82,7 @@ def test_each_change_redoes_only_the_stages_that_it_affects(ingest, tmp_path):
 
 def test_a_fact_stays_while_any_document_supports_it_and_then_leaves_no_trace(ingest, tmp_path):
     put(tmp_path, a="Lise Meitner was born in Vienna.", b="Lise Meitner was born in 1878 in Vienna.")
-    put(tmp_path, c="Niels Abel died in Froland.")
+    put(tmp_path, c="Hedy Lamarr died in Orlando.")
     project = ingest(tmp_path)
     forget(str(project.settings.workspace), "a")
     (fact,) = [fact for fact in project.facts() if fact["subject_label"] == MEITNER[0]]
@@ -95,6 +95,7 @@ def test_a_fact_stays_while_any_document_supports_it_and_then_leaves_no_trace(in
     shards = Workspace(project.settings.workspace).shards
     stored = [shards.read(path.parent.name, path.stem) for path in (tmp_path / "workspace/shards").rglob("*.parquet")]
     assert not any("Meitner" in str(table.to_pylist()) for table in stored)
+    assert not any(b"Meitner" in path.read_bytes() for path in (tmp_path / "workspace/snapshots").glob("*/store/*"))
     assert MEITNER in triples(ingest(tmp_path, readmit=True).facts())
 
 
@@ -126,9 +127,9 @@ def test_the_next_run_does_not_undo_a_rollback(ingest, tmp_path):
     project = ingest(tmp_path, kb=kb, confirm_retractions=True)
     project.rollback()
     assert list(project.facts()) == before
-    put(tmp_path, c="Niels Abel died in Froland.")
+    put(tmp_path, c="Hedy Lamarr died in Orlando.")
     after = list(ingest(tmp_path, kb=kb, prune=True).facts())
-    assert before[0] in after and triples(after) == {MEITNER, ("Niels Abel", "deathPlace", "Froland")}
+    assert before[0] in after and triples(after) == {MEITNER, ("Hedy Lamarr", "deathPlace", "Orlando")}
 
 
 def test_a_lost_index_is_rebuilt(ingest, tmp_path):

@@ -15,10 +15,10 @@ def candidates(count, seed):
     return pa.table(columns | {"is_right": random.random(count) < truth}), truth
 
 
-def test_confidence_is_the_chance_of_being_right(tmp_path):
+def test_confidence_in_a_clear_statement_is_the_chance_of_being_right(tmp_path):
     Fuser.fit(candidates(5000, 0)[0], 2).save(tmp_path)
     unseen, truth = candidates(2000, 1)
-    stated = unseen["score"].to_numpy() >= STATED
+    stated = unseen["score"].to_numpy() >= 0.92
     assert np.abs(Fuser.load(tmp_path).confidence(unseen) - truth)[stated].mean() < 0.02
 
 
@@ -35,6 +35,7 @@ def test_a_relation_without_examples_is_calibrated_by_the_others():
     assert poor < 0.3 < 0.9 < good
 
 
-def test_without_examples_the_confidence_is_the_score():
-    rows, _ = candidates(10, 0)
-    assert Fuser.fit(rows.slice(0, 0), 2).confidence(rows) == pytest.approx(rows["score"].to_numpy(), abs=1e-4)
+def test_without_examples_a_clear_statement_keeps_its_score_and_a_weak_one_loses_some():
+    rows = pa.table({"score": [0.9, 0.6], "x_text": logit([0.9, 0.6]), "x_fit": [1.0, 1.0], "relation": [0, 0]})
+    clear, weak = Fuser.fit(candidates(10, 0)[0].slice(0, 0), 2).confidence(rows)
+    assert clear == pytest.approx(0.9) and 0.4 < weak < 0.6

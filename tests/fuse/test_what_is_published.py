@@ -13,12 +13,12 @@ TEXTS = {
     "planned": "Ricola plans to move its headquarters to Madrid.",
     "listed": "The tour took in Lisbon, Hungary, Vienna and Portugal.",
     "twice": "Vienna was proud of him, for Erwin Schrödinger was born in Vienna in 1887.",
-    "long": f"Nobody thought much of {FILLER}but Niels Abel died in Froland in 1829.",
+    "long": f"Nobody thought much of {FILLER}but Hedy Lamarr died in Orlando in 2000.",
     "awkward": "🙂👩‍👩‍👧 Cafe\u0301 re\u0301sume\u0301.\r\n\r\nLise Meitner was a physicist."
     "\r\nShe was born\r\nin Vienna in 1878.",
     "conflict": "Albert Einstein was born in Madrid in 1879.",
-    "rival-1": "Rosalind Franklin was born in London in 1920.",
-    "rival-2": "Rosalind Franklin was born in Madrid in 1920.",
+    "rival-1": "Dorothy Hodgkin was born in Cairo in 1910.",
+    "rival-2": "Dorothy Hodgkin was born in Madrid in 1910.",
     "cited": "Albert Einstein was born in Ulm in 1879.",
 }
 
@@ -52,7 +52,7 @@ def test_a_name_that_appears_twice_cites_the_span_that_states_the_fact(project):
 
 
 def test_an_entity_beyond_the_length_limit_is_found(project):
-    assert triples(cited_from(project, "long")) == {("Niels Abel", "deathPlace", "Froland")}
+    assert triples(cited_from(project, "long")) == {("Hedy Lamarr", "deathPlace", "Orlando")}
 
 
 def test_spans_count_code_points_after_emoji_combining_marks_and_crlf(project):

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+import torch
+
+from kgpop.bags.sentences import Sentences
+from kgpop.models.device import Device
+from kgpop.reader.network import Reader
+from kgpop.reader.passages import MAX_UNITS, Passages
+from kgpop.reader.pretrained import load_encoder
+from kgpop.reader.vocabulary import Vocabulary
+from kgpop.workspace.engine import engine
+from support import Kb
+
+TURTLE = """ex:a rdfs:label "Ada Lovelace" ; a schema:Person . ex:b rdfs:label "London" ; a schema:City .
+ex:c rdfs:label "Paris" ; a schema:City ."""
+SHORT = "Ada Lovelace left London for Paris."
+LONG = "Ada Lovelace, " + "who read a great deal, " * 60 + "died in London."
+
+
+@pytest.fixture(scope="module")
+def parts(tmp_path_factory):
+    kb = Kb(tmp_path_factory.mktemp("kb"), TURTLE)
+    encoder, tokenizer, mask_id = load_encoder(kb.settings.encoder)
+    vocabulary = Vocabulary.reduced(tokenizer, mask_id, encoder.get_input_embeddings().weight, 128)
+
+    def passages(*texts):
+        with engine(sentences=kb.link(*texts)) as db:
+            sentences, pairs = Sentences.of(db.table("distinct_sentences"), [""]), db.table("pairs", known_only=False)
+        return Passages(sentences, sentences.mentions_of(pairs), vocabulary.pieces(sentences.words), vocabulary)
+
+    return passages, encoder, tokenizer
+
+
+def test_the_pairs_of_a_sentence_share_one_passage_in_which_a_name_is_one_unit(parts):
+    passages, _, tokenizer = parts
+    batch, pairs = passages(SHORT).batch(np.array([0]))
+    assert tokenizer.decode(batch.ids[batch.real].tolist()) == "ada left london for paris."
+    crossed = dict(zip(map(tuple, batch.slots.tolist()), batch.crossed.tolist(), strict=True))
+    assert len(pairs) == 6 and (crossed[1, 3], crossed[1, 5], crossed[5, 1]) == ([0, 0], [0, 1], [1, 0])
+
+
+def test_a_long_sentence_is_read_around_both_entities(parts):
+    passages, _, tokenizer = parts
+    batch, _ = passages(LONG).batch(np.array([0]))
+    assert batch.real.sum() <= MAX_UNITS + 2
+    assert {tokenizer.id_to_token(piece) for piece in batch.ids[0, batch.slots[0]]} == {"ada", "london"}
+
+
+def test_a_reading_does_not_depend_on_padding(parts):
+    passages, encoder, _ = parts
+    both, reader = passages(SHORT, LONG), Reader(encoder, cues=1, relations=2).eval()
+    batch, pairs = both.batch(np.arange(2))
+    with torch.no_grad():
+        together = reader(batch, Device()).sigmoid().numpy()
+    assert together == pytest.approx(reader.read(both, Device())[pairs], abs=1e-6)
