@@ -13,8 +13,8 @@ from kgpop.reader.passages import Passages
 from kgpop.workspace.engine import engine
 from kgpop.workspace.schemas import INSTANCES
 
-_PLAUSIBLE = 0.05  # by IKSA, to get a second look
-_WORTH_KEEPING = 0.1  # by the last network to read it
+_PLAUSIBLE = 0.1  # by IKSA, to get a second look
+_WORTH_KEEPING = 0.2  # by the last network to read it
 
 
 def score_sentences(

@@ -16,7 +16,7 @@ def candidates(count, seed):
 
 
 def test_confidence_in_a_clear_statement_is_the_chance_of_being_right(tmp_path):
-    Fuser.fit(candidates(5000, 0)[0], 2).save(tmp_path)
+    Fuser.fit(candidates(20_000, 0)[0], 2).save(tmp_path)
     unseen, truth = candidates(2000, 1)
     stated = unseen["score"].to_numpy() >= 0.92
     assert np.abs(Fuser.load(tmp_path).confidence(unseen) - truth)[stated].mean() < 0.02
