@@ -19,7 +19,7 @@ from kgpop import Project
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.shards import DOCUMENTS
 
-INGESTION = ("read corpus", "read KB", "annotate", "index KB", "link", "score", "pool, select and fuse", "publish")
+INGESTION = ("read corpus", "read KB", "annotate", "index KB", "link", "score", "pool and select", "fuse", "publish")
 
 
 def write_new_documents(path, documents, suffix):
@@ -40,7 +40,7 @@ def main():
     cold, snapshot = workspace.catalog.runs()[-1].report, workspace.current()
     base = sum(cold["seconds"].get(stage, 0) for stage in INGESTION)
     documents = pq.read_table(workspace.shards.paths(DOCUMENTS, snapshot.shards), columns=["id", "title", "text"])
-    facts = pq.read_table(workspace.snapshots / snapshot.run / "facts.parquet").drop_columns("evidence")
+    facts = pq.read_table(workspace.snapshots / snapshot.run / "facts.parquet")
     more, kb = args.scratch / "more", [args.kb]
     more.mkdir(parents=True)
 

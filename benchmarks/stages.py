@@ -39,7 +39,7 @@ def main():
                 peak[stage] = max(peak[stage], memory)
                 cpu[stage] += sum(total - spent.get(pid, 0) for pid, total in now.items())
                 spent.update(now)
-                time.sleep(1)
+                time.sleep(2)
 
     threading.Thread(target=sample, daemon=True).start()
     for line in run.stderr:

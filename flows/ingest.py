@@ -43,11 +43,8 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
 def forget(workspace: str, document: str) -> Report:
     """Remove a document, with the settings, KB and model of the current graph."""
     kept = Workspace.open(Path(workspace)).current().settings
-    with _running(Settings(**kept, workspace=Path(workspace), confirm_retractions=True), "forget") as (
-        run,
-        job,
-        run_id,
-    ):
+    settings = Settings(**kept, workspace=Path(workspace), confirm_retractions=True)
+    with _running(settings, "forget") as (run, job, run_id):
         current = job.workspace.current()
         job = replace(job, kb=current.kb, model=current.model)
         intake = run.call(tasks.forget_document, job=job, document=document)
@@ -77,6 +74,7 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
     run.release()
     snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
     if not graph.is_current(job, draft):
+        run.call(tasks.pool_bags, job=job, draft=draft)
         decided = run.call(tasks.fuse, job=job, draft=draft)
         snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, decided=decided, drops_text=intake.drops_text)
     report = (

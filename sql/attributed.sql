@@ -4,4 +4,3 @@ FROM facts
 LEFT JOIN (
     SELECT subject, predicate, object, run, published_at FROM before WHERE status = 'published' AND $same_model
 ) AS before USING (subject, predicate, object)
-ORDER BY subject, predicate, object

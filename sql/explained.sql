@@ -9,4 +9,3 @@ FROM facts
 WHERE (subject = $subject OR lower(subject_label) = lower($subject) OR subject IN (SELECT iri FROM called WHERE name = lower($subject)))
     AND (object = $object OR lower(object_label) = lower($object) OR object IN (SELECT iri FROM called WHERE name = lower($object)))
     AND (predicate = $predicate OR lower($predicate) IN (lower(predicate_label), lower(regexp_extract(predicate, '[^/#:]*$'))))
-ORDER BY confidence DESC, subject, object

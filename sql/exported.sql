@@ -8,4 +8,5 @@ SELECT
             'subject_antecedent': e.subject_antecedent, 'object_antecedent': e.object_antecedent
         } FOR e IN evidence
     ] AS evidence
-FROM chosen
+FROM cited
+ORDER BY subject, predicate, object

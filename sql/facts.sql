@@ -1,4 +1,4 @@
--- A row is a candidate triple with its confidence, its evidence and its status:
+-- A row is a candidate triple with its confidence, the row of `candidates` that it was read from, and its status:
 --   published
 --   uncertain   its confidence is below the threshold
 --   ill-typed   it breaks a domain or range that the KB declares
@@ -6,41 +6,19 @@
 --   outranked   the relation is functional and the `rival`, also extracted, is better supported
 -- Values that one sentence lists together are not rivals, unless the KB declares the relation functional.
 WITH
-cited AS (
-    SELECT
-        bag, relation,
-        list(
-            {
-                'document': document, 'start': start, 'end': start + length(text), 'text': text,
-                'subject_span': head.span, 'object_span': tail.span,
-                'subject_antecedent': head.antecedent, 'object_antecedent': tail.antecedent, 'keywords': keywords
-            }
-            ORDER BY place <> lead, rank
-        )[:20] AS evidence,
-        min((head.label, head.kind)) AS head, min((tail.label, tail.kind)) AS tail
-    FROM support JOIN confidences USING (bag, relation) JOIN pooled USING (bag, relation) JOIN members USING (bag, place)
-    WHERE is_evidence
-    GROUP BY ALL
-),
 direct AS (
-    SELECT subject, relation, object, confidence, score, breaks, key, list, head, tail, evidence
-    FROM confidences JOIN features USING (bag, relation) JOIN cited USING (bag, relation)
-),
-mirrored AS (
     SELECT
-        object AS subject, unnest(inverses) AS relation, subject AS object, confidence, score, breaks, key, 0 AS list,
-        tail AS head, head AS tail,
-        [
-            struct_update(
-                e, subject_span := e.object_span, object_span := e.subject_span,
-                subject_antecedent := e.object_antecedent, object_antecedent := e.subject_antecedent
-            ) FOR e IN evidence
-        ] AS evidence
+        subject, relation, object, confidence, score, breaks, key, list, subject_name, object_name,
+        bag, relation AS read_as, false AS is_reversed
+    FROM confidences JOIN features USING (bag, relation)
+),
+reversed AS (
+    SELECT object, unnest(inverses), subject, confidence, score, breaks, key, 0, object_name, subject_name, bag, read_as, true
     FROM direct JOIN profiles USING (relation)
 ),
-candidates AS (
-    FROM (SELECT *, 0 AS source FROM direct UNION ALL SELECT *, 1 FROM mirrored)
-    QUALIFY row_number() OVER (PARTITION BY subject, relation, object ORDER BY confidence DESC, source, key, list) = 1
+best_readings AS (
+    FROM (FROM direct UNION ALL FROM reversed)
+    QUALIFY row_number() OVER (PARTITION BY subject, relation, object ORDER BY confidence DESC, is_reversed, read_as) = 1
 ),
 kb_values AS (SELECT subject, relation, min(object) AS kb_value FROM truths WHERE is_stated GROUP BY ALL),
 checked AS (
@@ -50,7 +28,7 @@ checked AS (
         truths.subject IS NOT NULL AS agrees,
         confidence >= $min_confidence AND NOT breaks AS qualifies,
         if(list > 0 AND NOT is_declared_functional, concat(key, ' ', list), c.object) AS cohort
-    FROM candidates AS c
+    FROM best_readings AS c
     JOIN profiles USING (relation)
     JOIN relations USING (relation, iri)
     LEFT JOIN kb_values USING (subject, relation)
@@ -83,13 +61,13 @@ decided AS (
 -- Documents may spell a new entity's name in several ways, and the graph gives it one.
 names AS (
     SELECT entity, min(name) AS name
-    FROM (SELECT unnest([subject, object]) AS entity, unnest([head, tail]) AS name FROM decided)
+    FROM (SELECT unnest([subject, object]) AS entity, unnest([subject_name, object_name]) AS name FROM decided)
     GROUP BY entity
 )
 SELECT
     subject, predicate, object,
-    s.name[1] AS subject_label, predicate_label, o.name[1] AS object_label, s.name[2] AS subject_kind, o.name[2] AS object_kind,
+    s.name.label AS subject_label, predicate_label, o.name.label AS object_label, s.name.kind AS subject_kind, o.name.kind AS object_kind,
     confidence, score AS text_score, in_kb, status,
     CASE status WHEN 'conflict' THEN kb_value WHEN 'outranked' THEN best_object END AS rival,
-    evidence
+    bag, read_as, is_reversed
 FROM decided JOIN names AS s ON s.entity = subject JOIN names AS o ON o.entity = object

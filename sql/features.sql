@@ -1,32 +1,23 @@
 -- A row is a candidate triple, with the numbers (x_*) from which the fuser tells how likely it is to be right.
 -- The facts of the subjects in $hidden_lots are unseen, and so is the KB's knowledge of an entity not `is_known`.
 WITH
-summaries AS (
-    SELECT
-        bag, relation, max(score) AS score, count(*) FILTER (score >= $stated) AS sentences,
-        coalesce(max(score) FILTER (rank = 2), 0) AS runner_up, min(place) FILTER (rank = 1) AS place
-    FROM support GROUP BY ALL
-),
-sizes AS (SELECT bag, count(DISTINCT key) AS size FROM members GROUP BY bag),
-candidates AS (
+ranked AS (
     SELECT
         bag, relation, score, sentences, runner_up, size, pooled, key,
         head.entity AS subject, tail.entity AS object, head, tail,
         sum(score) OVER (PARTITION BY bag) - score AS other_relations,
         rank() OVER (PARTITION BY subject, relation ORDER BY score DESC) AS rank,
-        max(score) OVER rivals AS best_rival,
-        sum(sentences) OVER (PARTITION BY subject, relation) - sentences AS rival_sentences
-    FROM summaries JOIN pooled USING (bag, relation) JOIN sizes USING (bag) JOIN members USING (bag, place)
-    WINDOW rivals AS (
-        PARTITION BY head.entity, relation ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW
-    )
+        max(score) OVER (own ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW) AS best_rival,
+        sum(sentences) OVER own - sentences AS rival_sentences
+    FROM candidates
+    WINDOW own AS (PARTITION BY head.entity, relation)
 ),
 seen AS (FROM kb_facts WHERE NOT list_contains($hidden_lots::TINYINT[], lot)),
 edges AS (SELECT DISTINCT subject, object FROM seen),
 uses AS (SELECT relation, object, count(*) AS uses FROM seen JOIN relations ON predicate = iri GROUP BY ALL),
 typed AS (SELECT iri AS entity, unnest(types) AS type FROM kb_entities),
 roles AS (
-    SELECT DISTINCT relation, unnest(['subject', 'object']) AS role, unnest([subject, object]) AS entity FROM candidates
+    SELECT DISTINCT relation, unnest(['subject', 'object']) AS role, unnest([subject, object]) AS entity FROM ranked
 ),
 fits AS (
     SELECT relation, role, entity, max(lift) AS lift, bool_and(breaks) AS breaks
@@ -36,11 +27,12 @@ fits AS (
 -- A rival that the KB ties to this object, as a town to its country, is often the more exact answer.
 coarser AS (
     SELECT DISTINCT rival.subject, rival.relation, edges.object
-    FROM candidates AS rival JOIN edges ON edges.subject = rival.object
+    FROM ranked AS rival JOIN edges ON edges.subject = rival.object
     WHERE rival.score >= $stated AND rival.tail.is_known
 )
 SELECT
     c.bag, c.relation, c.subject, c.object, score, key, tail.list AS list,
+    {'label': head.label, 'kind': head.kind} AS subject_name, {'label': tail.label, 'kind': tail.kind} AS object_name,
     coalesce(s.breaks OR o.breaks, false) AS breaks,
     coalesce(least(s.lift, o.lift) < $misfit, false) AS is_misfit,
     ln(least(score, 0.999) / (1 - least(score, 0.999))) AS x_text,
@@ -72,7 +64,7 @@ SELECT
     if(tail.is_known, least(coalesce(o.lift, 0), 3), 0) AS x_object_fit,
     if(tail.is_known, ln(1 + coalesce(uses, 0)), 0) AS x_object_uses,
     (tail.is_known AND coarser.object IS NOT NULL)::INT AS x_coarser
-FROM candidates AS c
+FROM ranked AS c
 JOIN profiles USING (relation)
 LEFT JOIN fits AS s ON (s.relation, s.role, s.entity) = (c.relation, 'subject', c.subject)
 LEFT JOIN fits AS o ON (o.relation, o.role, o.entity) = (c.relation, 'object', c.object)

@@ -2,7 +2,7 @@
 -- A JSON string is also an N-Quads string, so `to_json` quotes all text.
 WITH
 statements AS (
-    SELECT *, '<' || $base_iri || 'fact/' || md5(concat_ws(' ', subject, predicate, object)) || '>' AS node FROM chosen
+    SELECT *, '<' || $base_iri || 'fact/' || md5(concat_ws(' ', subject, predicate, object)) || '>' AS node FROM cited
 ),
 citations AS (
     SELECT
@@ -93,7 +93,7 @@ seed AS (
     FROM kb_triples
     WHERE $include_kb
 )
-SELECT triple || ' <' || $base_iri || 'graph/' || graph || E'> .\n' AS line
+SELECT triple || ' <' || $base_iri || 'graph/' || graph || E'> .\n' AS line, unhex(md5(line)) AS hash
 FROM (
     SELECT '<' || subject || '> <' || predicate || '> <' || object || '>' AS triple, 'facts' AS graph FROM chosen
     UNION ALL SELECT triple, 'labels' FROM labels

@@ -38,18 +38,13 @@ def score_sentences(
 def _read(sentences: Sentences, pairs: pa.Table, fits: np.ndarray, networks: Networks, device: Device) -> pa.Table:
     mentions, vocabulary = sentences.mentions_of(pairs), networks.vocabulary
     pieces, config = vocabulary.pieces(sentences.words), networks.mlnrnn.config
-    parts = []
-    for encoded in networks.mlnrnn.encode(
-        sentences.instances(mentions), vocabulary.vectors(sentences.words, pieces), device
-    ):
+    instances, parts = sentences.instances(mentions), []
+    for encoded in networks.mlnrnn.encode(instances, vocabulary.vectors(sentences.words, pieces), device):
         scores = encoded.probabilities[:, :-1] * fits[encoded.rows]
         kept = scores.sum(1) >= _PLAUSIBLE
-        keywords = np.pad(
-            encoded.keywords[kept], ((0, 0), (0, config.max_length - encoded.keywords.shape[1])), constant_values=-1
-        )
-        parts.append(
-            (encoded.rows[kept], scores[kept], encoded.vectors[kept].astype(np.float16), keywords.astype(np.int32))
-        )
+        keywords = np.full((kept.sum(), config.max_length), -1, np.int32)
+        keywords[:, : encoded.keywords.shape[1]] = encoded.keywords[kept]
+        parts.append((encoded.rows[kept], scores[kept], encoded.vectors[kept].astype(np.float16), keywords))
     rows, scores, vectors, keywords = map(np.concatenate, zip(*parts, strict=True))
     if networks.reader and len(rows):
         scores = networks.reader.read(Passages(sentences, mentions[rows], pieces, vocabulary), device) * fits[rows]

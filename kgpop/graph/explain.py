@@ -52,9 +52,9 @@ class Explanation:
 def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> list[Explanation]:
     """Explain each candidate that the three IRIs or labels match. A label can match several."""
     with files.engine() as db:
-        rows = db.rows(
-            "explained", subject=subject.strip("<>"), predicate=predicate.strip("<>"), object=object.strip("<>")
-        )
+        db.create("explained", subject=subject.strip("<>"), predicate=predicate.strip("<>"), object=object.strip("<>"))
+        db.alias("explained", "chosen")
+        rows = sorted(db.rows("cited"), key=lambda row: (-row["confidence"], row["subject"], row["object"]))
     if not rows:
         raise InputError(
             f"({subject}, {predicate}, {object}) is not published: no sentence was read as stating it with a "

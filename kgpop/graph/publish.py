@@ -16,7 +16,6 @@ _LOAD_QUADS = 500_000  # at a time, which bounds the loader's memory
 
 def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -> list[dict[str, Any]]:
     """Store the rows of sql/facts.sql with the runs that published them, and return the changes by relation."""
-    new.folder.mkdir()
     added = pa.schema([("run", pa.string()), ("published_at", pa.string())])
     before = str(old.facts) if old else pa.unify_schemas([pq.read_schema(decided), added]).empty_table()
     with engine(new.workspace.scratch, facts=str(decided), before=before) as db:

@@ -30,7 +30,8 @@ class SnapshotFiles:
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self.workspace, self.snapshot = workspace, snapshot
         self.folder = workspace.snapshots / snapshot.run
-        self.facts = self.folder / "facts.parquet"  # every candidate, as in sql/attributed.sql
+        self.candidates = self.folder / "candidates.parquet"  # the scored bags, with their evidence
+        self.facts = self.folder / "facts.parquet"  # what was decided for each, as in sql/attributed.sql
         self.quads = self.folder / "quads.parquet"
         self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback
         self.store = self.folder / "store"
@@ -51,19 +52,24 @@ class SnapshotFiles:
 
     @contextmanager
     def engine(self, scratch: Path | None = None) -> Iterator[Engine]:
-        """An engine with the snapshot's `facts`, its `documents` and its KB."""
+        """An engine with the snapshot's `facts`, `candidates`, `documents` and its KB."""
         shards = self.workspace.shards
         documents = shards.paths(DOCUMENTS, self.snapshot.shards) or schemas.DOCUMENTS.empty_table()
         with engine(
-            scratch, facts=str(self.facts), documents=documents, **tables.views(self.workspace, self.snapshot.kb)
+            scratch,
+            facts=str(self.facts),
+            candidates=str(self.candidates),
+            documents=documents,
+            **tables.views(self.workspace, self.snapshot.kb),
         ) as db:
             yield db
 
     def choose(self, db: Engine, min_confidence: float | None = None) -> None:
-        """Make the table `chosen`: the published facts, or the candidates down to a lower confidence."""
+        """Make the tables `chosen` and `cited`: the published facts, or the candidates down to a lower confidence."""
         threshold = self.snapshot.settings["min_confidence"]
         lowest = threshold if min_confidence is None else min_confidence
         db.create("chosen", min_confidence=lowest, all_candidates=lowest < threshold)
+        db.create("cited")
 
     def lines(self, db: Engine) -> pa.RecordBatchReader:
         """The quads of the `chosen` facts."""

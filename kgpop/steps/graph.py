@@ -8,10 +8,11 @@ from kgpop.errors import WorkspaceError
 from kgpop.graph import publish
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.steps.job import Job
+from kgpop.steps.shard import networks
 from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Snapshot
 
-_LARGE_SHARE, _LARGE_COUNT = 0.25, 20  # retracting more than both needs to be confirmed
+_LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
 _PATHS = {"workspace", "corpus", "kb", "relations", "model"}
 _FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", "workers", "device"}
@@ -32,21 +33,29 @@ def is_current(job: Job, draft: Snapshot) -> bool:
     )
 
 
-def fuse(job: Job, draft: Snapshot) -> Path:
-    """Pool the bags, fuse their scores and decide each candidate. Returns the file that holds them."""
-    from kgpop.extract.networks import Networks
-    from kgpop.fuse.candidates import decide
+def pool_bags(job: Job, draft: Snapshot) -> None:
+    """Start the snapshot's folder with its candidates. Only the bags that have changed are pooled and selected from."""
+    from kgpop.fuse.candidates import score_bags
     from kgpop.models.device import Device
 
-    settings, path = job.settings, job.workspace.scratch / "decided.parquet"
+    files, device = SnapshotFiles(job.workspace, draft), Device.choose(job.settings.device, job.settings.precision)
+    files.folder.mkdir(exist_ok=True)
     instances = job.workspace.shards.paths(job.instances, draft.shards) or schemas.INSTANCES.empty_table()
-    with job.engine(instances=instances) as db:
-        networks, device = (
-            Networks(job.workspace.models / job.model),
-            Device.choose(settings.device, settings.precision),
-        )
-        wanted = {"predicates": draft.counts["predicates"], "min_confidence": settings.min_confidence}
-        publish.write_parquet(path, decide(db, networks, device=device, **wanted))
+    before = str(SnapshotFiles(job.workspace, job.previous).candidates) if job.previous else schemas.NO_CANDIDATES
+    with job.engine(instances=instances, before=before) as db:
+        candidates = score_bags(db, networks(job.workspace.models / job.model), device, version=job.pooling)
+        publish.write_parquet(files.candidates, candidates)
+
+
+def fuse(job: Job, draft: Snapshot) -> Path:
+    """Give each candidate its confidence and its status, and return the file that holds them."""
+    from kgpop.fuse.candidates import decide
+    from kgpop.fuse.fuser import Fuser
+
+    folder, path = job.workspace.models / job.model, job.workspace.scratch / "decided.parquet"
+    wanted = {"predicates": draft.counts["predicates"], "min_confidence": job.settings.min_confidence}
+    with job.engine(candidates=str(SnapshotFiles(job.workspace, draft).candidates)) as db:
+        publish.write_parquet(path, decide(db, networks(folder).relations, Fuser.load(folder), **wanted))
     return path
 
 
@@ -57,17 +66,15 @@ def write_snapshot(job: Job, draft: Snapshot, decided: Path, drops_text: bool) -
     relations = publish.record_facts(new, old, decided)
     counts = {name: sum(relation[name] for relation in relations) for name in _TOTALS}
     before = job.previous.counts["published"] if job.previous else 0
-    is_large = counts["retracted"] > max(_LARGE_SHARE * before, min(_LARGE_COUNT, before - 1), 0)
-    if is_large and not job.settings.confirm_retractions:
+    if counts["retracted"] > max(_LARGE_SHARE * before, _LARGE_COUNT) and not job.settings.confirm_retractions:
         raise WorkspaceError(
             f"This run would retract {counts['retracted']:,} of the graph's {before:,} facts, so it published nothing. "
             "Check the corpus, the KB and the model. If the change is meant, run again with --confirm-retractions."
         )
     # Oxigraph keeps a string for ever, even once its last quad has gone, so a clone would keep a removed text.
     publish.build_store(new, None if drops_text else old)
-    with job.engine(
-        sentences=job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
-    ) as db:
+    sentences = job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
+    with job.engine(sentences=sentences) as db:
         (links,) = db.rows("link_rates")
     return replace(draft, counts=draft.counts | counts | {"relations": relations, "links": links})
 

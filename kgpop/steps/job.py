@@ -42,6 +42,11 @@ class Job:
         return _name("instances", self.sentences, self.model, self.settings.precision)
 
     @property
+    def pooling(self) -> str:
+        """All that a bag's scores depend on, besides its instances."""
+        return _name("graph", _REVISIONS["instances"], self.model, self.settings.precision)
+
+    @property
     def relinked(self) -> str:
         """The stage that lists the documents in which `sentences` may differ from the previous snapshot's."""
         return f"relinked-{key(self.sentences, self.previous and self.previous.kb)}"

@@ -13,7 +13,7 @@ from kgpop.bags.relations import Plan, plan_training, read_wanted
 from kgpop.extract import training
 from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
-from kgpop.fuse.candidates import judge
+from kgpop.fuse.candidates import judge, score_bags
 from kgpop.fuse.fuser import Fuser, cross_fitted
 from kgpop.fuse.report import write_report
 from kgpop.link.documents import link
@@ -23,6 +23,7 @@ from kgpop.steps.shard import kb_index, networks
 from kgpop.workspace import models
 from kgpop.workspace.engine import engine
 from kgpop.workspace.keys import key
+from kgpop.workspace.schemas import NO_CANDIDATES
 from kgpop.workspace.shards import DOCUMENTS
 
 _CALIBRATION_DOCUMENTS = 40_000
@@ -114,8 +115,10 @@ def calibrate_shard(fold: Fold, folder: Path, shard: str) -> None:
 
 def judged(fold: Fold, folder: Path) -> pa.Table:
     """The candidates that the networks in a folder find for the fold's hidden subjects, with the KB's verdicts."""
-    with fold.job.engine(instances=fold.job.workspace.shards.paths(fold.calibration(folder), fold.shards)) as db:
-        return judge(db, networks(folder), fold.hidden_lots, fold.device)
+    instances = fold.job.workspace.shards.paths(fold.calibration(folder), fold.shards)
+    with fold.job.engine(instances=instances, before=NO_CANDIDATES) as db:
+        db.attach(candidates=score_bags(db, networks(folder), fold.device).read_all())
+        return judge(db, networks(folder).relations, fold.hidden_lots)
 
 
 def fit_fuser(folds: list[Fold]) -> tuple[str, float]:

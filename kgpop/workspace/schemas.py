@@ -74,6 +74,8 @@ ARGUMENT = pa.struct(
     ]
 )
 
+NO_CANDIDATES = pa.schema([("bag", pa.uint64()), ("digest", pa.uint64())]).empty_table()  # see sql/candidates.sql
+
 INSTANCES = pa.schema(
     [
         *(SENTENCES.field(name) for name in ("version", "document", "start", "text", "key", "input")),
