@@ -34,9 +34,9 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     folds = run.call(plan_folds, job=job, shards=shards)
     for fold in folds:
         run.call(make_bags, fold=fold)
-    for name, task in list(TRAINERS.items())[: None if job.settings.second_look else -1]:
-        run.map(task, [{"fold": fold, "name": name} for fold in folds], is_large=True)
-    if len(shards) > 1:
+    for name in ("mlnrnn", "selector", "reader") if job.settings.second_look else ("mlnrnn", "selector"):
+        run.map(TRAINERS[name], [{"fold": fold, "name": name} for fold in folds], is_large=True)
+    if len(shards) > 1:  # else training took too little memory to be worth new processes
         run.release()
     score_hidden_subjects([(fold, fold.folder) for fold in folds])
     new = run.call(fit_fuser, folds=folds)
