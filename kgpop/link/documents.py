@@ -61,7 +61,7 @@ def _sentences(row: dict[str, Any], index: KbIndex, base_iri: str) -> Iterator[d
         for referent in (mention.referent for mention in inside):
             if referent and referent not in entities:
                 entities[referent] = _entity(referent, text, index, base_iri)
-        marks = {
+        marks: dict[str, list[Any]] = {
             "is_hedged": assertion.hedged(text, first, last, inside, index.lexicon),
             "list": assertion.lists(text, inside),
             "describes": assertion.described(text, first, inside, index.lexicon),
