@@ -44,6 +44,8 @@ def test_pairs_are_ordered_and_never_of_one_entity(kb):
     "text",
     [
         "They toured France, Spain and Italy.",
+        "They toured London, France, Warsaw and Italy.",
+        "They toured Warsaw and Italy.",
         "Marie Curie was not born in Paris.",
         "Marie Curie never lived in London, Warsaw or Paris.",
         "Nokia plans to buy Bosch.",
@@ -66,6 +68,10 @@ def test_lists_negations_and_plans_give_no_pair(kb, text):
 )
 def test_a_demonym_pairs_only_with_what_it_describes(kb, text, described):
     assert {head for head, tail in pairs(kb, text) if tail == "France"} == described
+
+
+def test_a_place_in_a_list_keeps_its_qualifier(kb):
+    assert pairs(kb, "They toured Paris, France and London.") == {("Paris", "France")}
 
 
 def test_a_negation_ends_with_its_clause(kb):
