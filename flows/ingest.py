@@ -74,9 +74,9 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
     run.release()
     snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
     if not graph.is_current(job, draft):
-        run.call(tasks.pool_bags, job=job, draft=draft)
-        decided = run.call(tasks.fuse, job=job, draft=draft)
-        snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, decided=decided, drops_text=intake.drops_text)
+        for task in (tasks.pool_bags, tasks.fuse, tasks.check):
+            run.call(task, job=job, draft=draft)
+        snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, drops_text=intake.drops_text)
     report = (
         graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
     )

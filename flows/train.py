@@ -14,6 +14,7 @@ TRAINERS = {
     "selector": stage("train the selector", training.train_network),
     "reader": stage("train the reader", training.train_network),
 }
+check_labels = stage("check the labels", training.check_labels)
 calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}")
 fit_fuser = stage("fit the fuser", training.fit_fuser)
 worth_of = stage("judge the current model", training.worth_of)
@@ -21,6 +22,9 @@ worth_of = stage("judge the current model", training.worth_of)
 
 def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     """Train a model, and return its id unless the job's own model is better."""
+
+    def fit(name: str) -> None:
+        run.map(TRAINERS[name], [{"fold": fold, "name": name} for fold in folds], is_large=True)
 
     def score_hidden_subjects(pairs: list[tuple[training.Fold, Path]]) -> None:
         calls = [
@@ -34,8 +38,12 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     folds = run.call(plan_folds, job=job, shards=shards)
     for fold in folds:
         run.call(make_bags, fold=fold)
-    for name in ("mlnrnn", "selector", "reader") if job.settings.second_look else ("mlnrnn", "selector"):
-        run.map(TRAINERS[name], [{"fold": fold, "name": name} for fold in folds], is_large=True)
+    fit("mlnrnn")
+    fit("selector")
+    if job.settings.second_look:
+        for fold in folds if job.settings.active_checker else ():
+            run.call(check_labels, fold=fold)
+        fit("reader")
     if len(shards) > 1:  # else training took too little memory to be worth new processes
         run.release()
     score_hidden_subjects([(fold, fold.folder) for fold in folds])

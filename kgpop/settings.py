@@ -57,6 +57,8 @@ class Settings(BaseSettings):
     spacy_model: str = "en_core_web_md"
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     second_look: bool = True
+    checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    claims: dict[str, Annotated[str, Field(pattern=r"\{subject\}.*\{object\}|\{object\}.*\{subject\}")]] = {}
     min_aligned_facts: int = Field(20, ge=3)
     seed: int = 0
 
@@ -66,6 +68,11 @@ class Settings(BaseSettings):
     keep_snapshots: int = Field(3, ge=2)
     notify_block: str | None = None
     shard_chars: int = Field(3_000_000, ge=1)
+
+    @property
+    def active_checker(self) -> str:
+        """Claims are made from English labels, so another language has a checker only if it has its own `claims`."""
+        return self.checker if self.language == "en" or self.claims else ""
 
     @classmethod
     def load(cls, project: Path = Path(), /, **flags: Any) -> Self:

@@ -15,7 +15,8 @@ cited AS (
             {
                 'document': document, 'start': start, 'end': start + length(text), 'text': text,
                 'subject_span': head.span, 'object_span': tail.span,
-                'subject_antecedent': head.antecedent, 'object_antecedent': tail.antecedent, 'keywords': keywords
+                'subject_antecedent': head.antecedent, 'object_antecedent': tail.antecedent,
+                'names': [head.stands_for, tail.stands_for], 'keywords': keywords
             },
             if(place = lead, 0, rank), 20
         ) AS evidence

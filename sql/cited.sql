@@ -1,4 +1,5 @@
 -- A row is one of the `chosen` triples with its evidence, whose spans change sides if it was read in reverse.
+-- The first sentences are `skipped` if the checker did not confirm them.
 SELECT
     chosen.*,
     if(
@@ -7,8 +8,8 @@ SELECT
             struct_update(
                 e, subject_span := e.object_span, object_span := e.subject_span,
                 subject_antecedent := e.object_antecedent, object_antecedent := e.subject_antecedent
-            ) FOR e IN evidence
+            ) FOR e IN evidence[skipped + 1:]
         ],
-        evidence
+        evidence[skipped + 1:]
     ) AS evidence
 FROM chosen JOIN candidates ON (candidates.bag, candidates.relation) = (chosen.bag, chosen.read_as)

@@ -1,6 +1,7 @@
 -- A row is a candidate triple with its confidence, the row of `candidates` that it was read from, and its status:
 --   published
 --   uncertain   its confidence is below the threshold
+--   unconfirmed it fell below the threshold because the checker does not find it stated
 --   ill-typed   it breaks a domain or range that the KB declares
 --   conflict    the relation is functional and the KB has another value, the `rival`
 --   outranked   the relation is functional and the `rival`, also extracted, is better supported
@@ -8,12 +9,15 @@
 WITH
 direct AS (
     SELECT
-        subject, relation, object, confidence, score, breaks, key, list, subject_name, object_name,
-        bag, relation AS read_as, false AS is_reversed
-    FROM confidences JOIN features USING (bag, relation)
+        subject, relation, object, round(fused.confidence * least(1, coalesce(entailment / $confirmed, 1)), 4) AS confidence,
+        score, breaks, key, list, subject_name, object_name,
+        bag, relation AS read_as, false AS is_reversed, coalesce(skipped, 0) AS skipped, entailment
+    FROM fused LEFT JOIN checks USING (bag, relation)
 ),
 reversed AS (
-    SELECT object, unnest(inverses), subject, confidence, score, breaks, key, 0, object_name, subject_name, bag, read_as, true
+    SELECT
+        object, unnest(inverses), subject, confidence, score, breaks, key, 0, object_name, subject_name,
+        bag, read_as, true, skipped, entailment
     FROM direct JOIN profiles USING (relation)
 ),
 best_readings AS (
@@ -49,7 +53,7 @@ decided AS (
     SELECT
         *,
         CASE
-            WHEN confidence < $min_confidence THEN 'uncertain'
+            WHEN confidence < $min_confidence THEN if(entailment IS NULL, 'uncertain', 'unconfirmed')
             WHEN breaks THEN 'ill-typed'
             WHEN NOT is_functional OR cohort_agrees THEN 'published'
             WHEN kb_value IS NOT NULL THEN 'conflict'
@@ -69,5 +73,5 @@ SELECT
     s.name.label AS subject_label, predicate_label, o.name.label AS object_label, s.name.kind AS subject_kind, o.name.kind AS object_kind,
     confidence, score AS text_score, in_kb, status,
     CASE status WHEN 'conflict' THEN kb_value WHEN 'outranked' THEN best_object END AS rival,
-    bag, read_as, is_reversed
+    bag, read_as, is_reversed, skipped
 FROM decided JOIN names AS s ON s.entity = subject JOIN names AS o ON o.entity = object

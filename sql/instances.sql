@@ -8,7 +8,8 @@ FROM (
             {
                 'first': m.first, 'span': m.span, 'antecedent': m.antecedent, 'form': m.form, 'entity': m.entity,
                 'label': m.label, 'kind': m.kind, 'sort': m.sort, 'linking': m.linking, 'coreference': m.coreference,
-                'list': m.list, 'at': if(i = 1, head_at, tail_at),
+                'list': m.list, 'stands_for': if(m.form IN ('pronoun', 'nominal', 'demonym'), m.label, NULL),
+                'at': if(i = 1, head_at, tail_at),
                 'is_known': len(m.types) > 0, 'is_topic': list_contains(m.cues, 'topic')
             } FOR m, i IN [mentions[head_at + 1], mentions[tail_at + 1]]
         ] AS arguments

@@ -6,6 +6,7 @@ once AS (
         {
             'at': i - 1, 'first': m.first, 'last': m.last, 'form': m.form, 'entity': m.entity, 'lot': m.lot,
             'kind': m.kind, 'sort': m.sort, 'is_hedged': m.is_hedged, 'list': m.list, 'describes': m.describes,
+            'is_coupled': words[m.last + 1] = 'and' AND len([1 FOR other IN mentions IF other.list = m.list]) = 2,
             'last_listed': [other.sort FOR other IN mentions IF other.list = m.list][-1]
         } FOR m, i IN mentions
     ] AS mentions
@@ -25,11 +26,11 @@ WHERE h.entity <> t.entity
     AND (abs(h.at - t.at) <= 20 OR least(h.at, t.at) = 0)
     -- Under a negation or a plan only neighbours count, as in "was not born in Lille, France".
     AND (NOT (h.is_hedged OR t.is_hedged) OR (h.is_hedged AND t.is_hedged AND t.first - h.last = 1 AND t.kind = 'place'))
-    -- Members of a list are unrelated, except for people ("A and B married") and a place with its qualifier, as
+    -- Members of a list are unrelated, except for two people ("A and B married") and a place with its qualifier, as
     -- in "Lille, France and Ghent". A list that ends with a country lists countries, so there one qualifies nothing.
     AND (
         h.list = 0 OR h.list <> t.list
-        OR (h.kind = 'person' AND t.kind = 'person')
+        OR (h.kind = 'person' AND t.kind = 'person' AND if(h.at < t.at, h.is_coupled, t.is_coupled))
         OR (t.at = h.at + 1 AND h.sort <> t.sort AND h.sort <> 'country' AND t.sort IN ('region', 'country')
             AND t.sort <> t.last_listed)
     )

@@ -1,2 +1,2 @@
--- A row is a sentence of the training sample, with its words and mentions.
-SELECT DISTINCT ON (input) input, words, mentions FROM sentences SEMI JOIN training_sample USING (input) ORDER BY input
+-- A row is a sentence of the training sample, as its first document has it.
+SELECT DISTINCT ON (input) * FROM sentences SEMI JOIN training_sample USING (input) ORDER BY input, document, start

@@ -26,7 +26,8 @@ class Examples:
 
 def sample_examples(db: Engine, relations: list[Relation], hidden_lots: list[int], seed: int) -> dict[str, pa.Table]:
     """Return the tables that `load_examples` reads. No bag's subject is in `hidden_lots`."""
-    attach_relations(db, relations, hidden_lots)
+    attach_relations(db, relations)
+    db.create("type_fits", hidden_lots=hidden_lots)
     db.create("pairs", known_only=True)
     db.create("bag_questions", hidden_lots=hidden_lots)
     db.alias("bag_questions", "questions")

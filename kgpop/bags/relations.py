@@ -69,11 +69,15 @@ def read_wanted(path: Path | None) -> list[str] | None:
     raise InputError(f"{path} lists no relation. Write one IRI on each line, or leave out --relations.")
 
 
-def attach_relations(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> None:
+def relations_table(relations: list[Relation]) -> pa.Table:
+    return pa.Table.from_pylist([asdict(relation) | {"relation": n} for n, relation in enumerate(relations)])
+
+
+def attach_relations(db: Engine, relations: list[Relation]) -> None:
     """Make the tables of what the KB says about the relations."""
-    db.attach(relations=pa.Table.from_pylist([asdict(r) | {"relation": n} for n, r in enumerate(relations)]))
-    for statement in ("profiles", "truths", "type_fits"):
-        db.create(statement, hidden_lots=hidden_lots)
+    db.attach(relations=relations_table(relations))
+    db.create("profiles")
+    db.create("truths")
 
 
 def kinds_fit(relations: list[Relation], head_kinds: pa.ChunkedArray, tail_kinds: pa.ChunkedArray) -> np.ndarray:

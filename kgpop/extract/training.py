@@ -18,6 +18,7 @@ from kgpop.models.q_learning import train_selector
 from kgpop.models.ragged import ranges
 from kgpop.models.selector import Selector, label_lists
 from kgpop.models.training import TrainingConfig, train_mlnrnn
+from kgpop.reader.lessons import Lessons
 from kgpop.reader.network import Reader
 from kgpop.reader.passages import Passages
 from kgpop.reader.pretrained import load_encoder
@@ -55,15 +56,19 @@ def fit_selector(networks: Networks, sample: Sample, *, seed: int, device: Devic
     networks.save_selector(selector)
 
 
-def fit_reader(networks: Networks, sample: Sample, *, encoder: str, seed: int, device: Device) -> None:
+def fit_reader(
+    networks: Networks, sample: Sample, checked: pa.Table | None, *, encoder: str, seed: int, device: Device
+) -> None:
+    """`checked` has the checker's answers, for `Lessons.corrected`."""
     examples, vocabulary = load_examples(sample, networks.relations, networks.cues), networks.vocabulary
-    stated = _clean_labels(networks, examples, device)
-    passages = Passages(examples.sentences, examples.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
+    lessons = Lessons.of(examples, _clean_labels(networks, examples, device))
+    lessons = lessons.corrected(checked, examples.sentences) if checked else lessons
+    passages = Passages(examples.sentences, lessons.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
     epochs, batch_size = _schedule(len(passages.widths), epochs=2, largest_batch=48, steps=220)
     torch.manual_seed(seed)
     reader = Reader(load_encoder(encoder)[0], cues=len(networks.cues), relations=len(networks.relations))
     schedule = {"epochs": epochs, "batch_size": batch_size, "seed": seed}
-    train_reader(reader, passages, examples.bags, stated, mask_id=vocabulary.mask_id, device=device, **schedule)
+    train_reader(reader, passages, lessons, mask_id=vocabulary.mask_id, device=device, **schedule)
     networks.save_reader(reader)
 
 

@@ -1,30 +1,16 @@
-"""From scored instances to candidate triples, and from those to facts."""
+"""From candidate triples to facts."""
+
+from typing import Any
 
 import pyarrow as pa
 
 from kgpop.bags.examples import MISFIT
 from kgpop.bags.relations import Relation, attach_relations
-from kgpop.extract.networks import Networks
+from kgpop.fuse.checking import CONFIRMED
 from kgpop.fuse.fuser import STATED, Fuser
-from kgpop.fuse.pooling import POOLED, pool
-from kgpop.models.device import Device
-from kgpop.models.mlnrnn import MAX_BAG
 from kgpop.workspace.engine import Engine
 
 _LOWEST_KEPT = 0.1
-_CONFIDENCES = pa.schema([POOLED.field("bag"), POOLED.field("relation"), ("confidence", pa.float64())])
-
-
-def score_bags(db: Engine, networks: Networks, device: Device, *, version: str = "") -> pa.RecordBatchReader:
-    """Return the rows of sql/candidates.sql for the engine's `instances`.
-
-    Bags that are unchanged in its `before`, which has those rows from the same `version` of the networks, keep them.
-    """
-    db.create("bag_digests", networks=version)
-    db.create("members", cap=MAX_BAG)
-    db.create("support", stated=STATED)
-    db.attach(pooled=pa.Table.from_batches([pool(bags, networks, device) for bags in db.stream("bags")], POOLED))
-    return db.stream("candidates", stated=STATED)
 
 
 def judge(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> pa.Table:
@@ -35,20 +21,30 @@ def judge(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> pa.T
     return db.table("judged")
 
 
-def decide(
-    db: Engine, relations: list[Relation], fuser: Fuser, *, predicates: list[str], min_confidence: float
-) -> pa.RecordBatchReader:
-    """Return the rows of sql/facts.sql for the engine's `candidates`."""
+def fuse(db: Engine, relations: list[Relation], fuser: Fuser) -> pa.RecordBatchReader:
+    """Return the engine's `candidates` as rows of sql/features.sql, with a `confidence` in place of the features."""
     _make_features(db, relations, [])
-    batches = []
-    for features in db.scan("features"):
-        confidence = fuser.confidence(features)
-        batch = pa.record_batch([features["bag"], features["relation"], confidence], schema=_CONFIDENCES)
-        batches.append(batch.filter(confidence >= _LOWEST_KEPT))
-    db.attach(confidences=pa.Table.from_batches(batches, _CONFIDENCES))
-    return db.stream("facts", predicates=predicates, min_confidence=min_confidence)
+    features = db.scan("features")
+    schema = pa.schema([*(f for f in features.schema if not f.name.startswith("x_")), ("confidence", pa.float64())])
+
+    def fused(batch: pa.RecordBatch) -> pa.RecordBatch:
+        confidence = fuser.confidence(batch)
+        return (
+            batch.append_column("confidence", pa.array(confidence))
+            .select(schema.names)
+            .filter(confidence >= _LOWEST_KEPT)
+        )
+
+    return pa.RecordBatchReader.from_batches(schema, map(fused, features))
+
+
+def decide(db: Engine, relations: list[Relation], **wanted: Any) -> pa.RecordBatchReader:
+    """Return the rows of sql/facts.sql for the engine's `fused` and `checks`."""
+    attach_relations(db, relations)
+    return db.stream("facts", confirmed=CONFIRMED, **wanted)
 
 
 def _make_features(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> None:
-    attach_relations(db, relations, hidden_lots)
+    attach_relations(db, relations)
+    db.create("type_fits", hidden_lots=hidden_lots)
     db.create("features", stated=STATED, misfit=MISFIT, hidden_lots=hidden_lots)

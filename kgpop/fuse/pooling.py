@@ -6,11 +6,25 @@ import pyarrow.compute as pc
 import torch
 
 from kgpop.extract.networks import Networks
+from kgpop.fuse.fuser import STATED
 from kgpop.models.device import Device
-from kgpop.models.mlnrnn import ENTITY_DIM
+from kgpop.models.mlnrnn import ENTITY_DIM, MAX_BAG
 from kgpop.models.ragged import offsets_of
+from kgpop.workspace.engine import Engine
 
 POOLED = pa.schema([("bag", pa.uint64()), ("relation", pa.int16()), ("pooled", pa.float32()), ("lead", pa.int64())])
+
+
+def score_bags(db: Engine, networks: Networks, device: Device, *, version: str = "") -> pa.RecordBatchReader:
+    """Return the rows of sql/candidates.sql for the engine's `instances`.
+
+    Bags that are unchanged in its `before`, which has those rows from the same `version` of the networks, keep them.
+    """
+    db.create("bag_digests", networks=version)
+    db.create("members", cap=MAX_BAG)
+    db.create("support", stated=STATED)
+    db.attach(pooled=pa.Table.from_batches([pool(bags, networks, device) for bags in db.stream("bags")], POOLED))
+    return db.stream("candidates", stated=STATED)
 
 
 def pool(bags: pa.RecordBatch, networks: Networks, device: Device) -> pa.RecordBatch:

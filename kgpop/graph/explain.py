@@ -9,6 +9,7 @@ from kgpop.graph.snapshot import SnapshotFiles
 _REASONS = {
     "published": "Published: its confidence reaches the threshold of {threshold}.",
     "uncertain": "Not published: its confidence is below the threshold of {threshold}.",
+    "unconfirmed": "Not published: the checker does not find that the sentence states it.",
     "ill-typed": "Not published: it breaks the domain or range that the KB declares for this relation.",
     "conflict": "Not published: the relation takes one value, and the KB says {rival}. The KB may be out of date.",
     "outranked": "Not published: the relation takes one value, and the text supports {rival} better.",
@@ -65,5 +66,9 @@ def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> 
 
 def _explanation(row: dict[str, Any], threshold: float) -> Explanation:
     reason = _REASONS[row["status"]].format(threshold=threshold, rival=row["rival_label"] or row["rival"])
-    row |= {"reason": reason, "evidence": [Evidence(**cited) for cited in row["evidence"]]}
-    return Explanation(**{name: row[name] for name in Explanation.__dataclass_fields__})
+    row |= {"reason": reason, "evidence": [_fill(Evidence, cited) for cited in row["evidence"]]}
+    return _fill(Explanation, row)
+
+
+def _fill(cls: Any, row: dict[str, Any]) -> Any:
+    return cls(**{name: row[name] for name in cls.__dataclass_fields__})

@@ -32,6 +32,7 @@ class SnapshotFiles:
         self.folder = workspace.snapshots / snapshot.run
         self.candidates = self.folder / "candidates.parquet"  # the scored bags, with their evidence
         self.facts = self.folder / "facts.parquet"  # what was decided for each, as in sql/attributed.sql
+        self.answers = self.folder / "answers.parquet"  # the checker's, so that it is asked nothing twice
         self.quads = self.folder / "quads.parquet"
         self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback
         self.store = self.folder / "store"

@@ -47,7 +47,13 @@ def lists(text: Text, mentions: list[Mention]) -> list[int]:
         elif joints != [","] and mentions[at].form != "pronoun":
             numbers[run : at + 1] = [run + 1] * (at + 1 - run)
             run = at + 1
+        elif _is_person(mentions[at - 1]) and _is_person(mentions[at]):  # a list of people needs no "and"
+            numbers[at - 1] = numbers[at] = run + 1
     return numbers
+
+
+def _is_person(mention: Mention) -> bool:
+    return mention.form == "name" and mention.referent is not None and mention.referent.best_kind == "person"
 
 
 def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon) -> list[list[int]]:

@@ -14,6 +14,8 @@ from kgpop.link.text import Referent, Text
 
 _CANDIDATES = 6
 _ROLES = frozenset({"profession", "occupation", "position"})
+_NAMED_BY_ADJECTIVES = frozenset({"concept", "party", "country", "region", "continent", "team", ""})
+_TERM_LETTERS = 8
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}")
 _PLACE_SIZES = {"settlement": 0, "district": 1, "region": 2, "country": 3, "continent": 4}
 # Kinds that NER, or the wording, often takes for each other.
@@ -61,17 +63,10 @@ def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> floa
     entity, words = name.entity, key.count(" ") + 1
     if referent.name.islower() != name.text.islower():
         return -10.0
-    if referent.name.islower():  # most such words have other senses, unless the KB has a use for this one
-        is_role = not _ROLES.isdisjoint(entity.nouns) and index.lexicon.sort(key) == "person"
-        odds = -1.3 + 0.45 * min(entity.fame, 6) + 1.5 * is_role + 1.2 * (words > 1) - 1.2 * (not name.is_label)
-        return (
-            odds
-            - 0.7 * entity.is_class
-            - 1.0 * (not entity.types and not entity.is_class and words == 1)
-            - 3.0 * ("rank" in entity.nouns or key in index.lexicon.words["compass"])
-        )
+    if referent.name.islower():
+        return _common_noun_odds(name, key, index) - bool(referent.named_at and referent.named_at.doubtful)
     odds = 0.55 * entity.fame + (1.0 if name.is_label else 0.4, 1.6, 2.0)[min(words, 3) - 1]
-    odds -= index.commonness(key) * (1.25, 0.6, 0.0)[min(words, 3) - 1]
+    odds -= index.commonness(key) * (1.25, 0.4, 0.0)[min(words, 3) - 1]
     if not name.is_label:
         odds -= 0.6 if words > 1 else 1.6
     if words == 1 and " " in entity.label and entity.kind in ("person", "work", "") and not name.text.isupper():
@@ -79,9 +74,17 @@ def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> floa
     if not name.is_label and name.text.isascii() and not referent.name.isascii():
         odds -= 0.6 * entity.fame  # writers drop accents, but do not add them: "América" is a club
     if words == 1 and not (entity.kind or entity.description):
-        odds -= 1.0  # nothing could show the link to be wrong
-    if words == 1 and name.text.isupper() and not name.is_label and entity.fame < 4:
-        odds -= 1.0  # most acronyms have many readings
+        odds -= 1.5  # nothing could show the link to be wrong
+    if words == 1 and name.text.isupper() and name.text.isalpha() and not name.is_label:
+        odds -= 1.0 + (entity.fame < 4) if entity.fame < HUB_FAME else 0.0  # most acronyms have many readings
+    if name.text.isupper() and not name.text.replace(" ", "").isalpha() and key.isalnum():
+        odds += 1.5  # one with a digit has few
+    if referent.named_at and referent.named_at.label == "NORP" and entity.sort not in _NAMED_BY_ADJECTIVES:
+        odds -= 3.0
+    if referent.is_topic and referent.qualifier and not entity.description:
+        odds -= 2.0  # the title says that the name has several bearers, and nothing tells which one this is
+    if words > 1 and index.lexicon.is_generic(key):
+        odds -= 1.0
     if name.text.isupper() != referent.name.isupper() and len(key) < 6:
         odds -= 3.0
     if name.text.startswith("The ") and entity.kind == "work" and referent.kind != "work":
@@ -89,6 +92,23 @@ def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> floa
     if referent.named_at and referent.named_at.doubtful:
         odds -= 2.5
     return odds
+
+
+def _common_noun_odds(name: Name, key: str, index: KbIndex) -> float:
+    """Most short words have other senses, unless the KB has a use for this one. Long ones are terms."""
+    entity, is_phrase = name.entity, " " in key
+    if not name.is_label and not is_phrase and " " in entity.label:
+        return -10.0  # not every "producer" is a film producer
+    is_role = not _ROLES.isdisjoint(entity.nouns) and index.lexicon.sort(key) == "person"
+    return (
+        0.45 * min(entity.fame, 6)
+        + (-0.3 if is_phrase else -0.7 if len(key) >= _TERM_LETTERS else -1.3)
+        + 2.5 * is_role
+        - 1.2 * (not name.is_label)
+        - 0.4 * entity.is_class
+        - 1.0 * (not entity.types and not entity.is_class and not is_phrase)
+        - 3.0 * ("rank" in entity.nouns or key in index.lexicon.words["compass"])
+    )
 
 
 def _sort_odds(entity: Entity, referent: Referent) -> float:
@@ -101,8 +121,8 @@ def _sort_odds(entity: Entity, referent: Referent) -> float:
             return 0.5  # a website or a newspaper is its company too
         if frozenset((entity.kind, referent.kind)) in _CONFUSED:
             return -2.0 if referent.firm else -0.8
-        if not referent.firm:
-            return -1.5 if " " in referent.name else -0.6  # NER guesses at a lone word
+        if not referent.firm:  # NER guesses at a lone word
+            return -2.5 if (entity.kind, referent.kind) == ("work", "place") else -1.5 if " " in referent.name else -0.6
         return -5.0
     if not referent.sort or referent.kind == "person":
         return 1.0

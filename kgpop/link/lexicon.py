@@ -40,6 +40,11 @@ class Lexicon:
         parts = _head(phrase)
         return self.sort_of.get("_".join(parts[-2:])) or self.sort_of.get("".join(parts[-1:]), "")
 
+    def is_generic(self, key: str) -> bool:
+        """Whether a name is made of words that many names have, as "City Council" and "Washington County" are."""
+        lists = (self.sort_of, *(self.words[name] for name in ("function", "compass", "common_places", "generic")))
+        return all(any(word in listed for listed in lists) for word in key.split())
+
     def _lines(self, name: str) -> list[tuple[str, str]]:
         if not self.english:
             return []

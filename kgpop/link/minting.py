@@ -26,7 +26,4 @@ def _is_ambiguous(words: list[str], referent: Referent, lexicon: Lexicon) -> boo
     if referent.kind == "person":
         names = [word for word in words if word not in lists["titles"]]
         return len(names) < 2 or (len(names) == 2 and not lists["common_surnames"].isdisjoint(names))
-    common = (lexicon.sort_of, lists["function"], lists["compass"], lists["common_places"], lists["generic"])
-    if all(any(word in listed for listed in common) for word in words):
-        return True  # "City Council", "Washington County"
-    return len(words) == 1 and referent.kind not in ("place", "organisation")
+    return lexicon.is_generic(" ".join(words)) or (len(words) == 1 and referent.kind not in ("place", "organisation"))

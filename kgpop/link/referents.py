@@ -10,6 +10,7 @@ from kgpop.link.text import Mention, Referent, Text
 
 _DEFINITION_TOKENS = 14
 _MODIFIERS = frozenset({"and", "first", "second", "third"})
+_QUOTES = frozenset('"“”')
 _GROUPS = frozenset({"organisation", "work", "product", "event"})
 
 
@@ -76,7 +77,7 @@ class _Grouper:
     def _common(self, mention: Mention, key: str) -> Referent:
         """A name in lower case is not the capitalised one with the same letters."""
         if f"a {key}" not in self.by_key:
-            name = self.text.surface(mention.first, mention.last)
+            name = self.text.surface(mention.first, mention.last).lower()
             keys = [key if key in self.index.names else key[:-1]]  # or its singular
             self.by_key[f"a {key}"] = Referent(name, keys, kind="concept", sort="concept", firm=True)
             self.referents.append(self.by_key[f"a {key}"])
@@ -120,7 +121,8 @@ class _Grouper:
 
     def _is_acronym(self, mention: Mention) -> bool:
         word = self.text.words[mention.first]
-        return mention.last - mention.first == 1 and word.isupper() and 2 <= len(word) <= 8
+        is_heading = self.text.word(mention.last) == ":"  # as in "(IATA: YXE)"
+        return mention.last - mention.first == 1 and word.isupper() and 2 <= len(word) <= 8 and not is_heading
 
     def _abbreviates(self, full: Mention, short: Mention) -> bool:
         """As in "World Health Organization (WHO)"."""
@@ -184,6 +186,9 @@ class _Grouper:
         referent.sort, referent.noun = lexicon.sort(phrase), lexicon.head_noun(phrase)
         if mention.label == "LANGUAGE":
             referent.sort = "language"
+        elif not phrase and text.word(mention.first - 1) in _QUOTES and text.word(mention.last) in _QUOTES:
+            referent.kind = "work"
+            return
         elif (not phrase or mention.label == "PERSON") and self._has_life_dates(mention):
             referent.sort, referent.noun = "person", referent.noun if referent.sort == "person" else ""
         referent.firm = bool(referent.sort) and (phrase != before or not phrase)

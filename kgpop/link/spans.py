@@ -45,6 +45,11 @@ def find_names(text: Text, index: KbIndex) -> list[Mention]:
     return _Finder(text, index).mentions()
 
 
+def _is_proper_phrase(name: Name) -> bool:
+    """As "Bronze Age" is, though a KB may have it as a class."""
+    return name.is_label and " " in name.text and name.text.istitle()
+
+
 class _Finder:
     def __init__(self, text: Text, index: KbIndex) -> None:
         self.text, self.index, self.lexicon = text, index, index.lexicon
@@ -129,6 +134,8 @@ class _Finder:
         if surface.islower():
             by_alias = " " in key or self.lexicon.sort(key) == "person"
             exact = any(name.text == surface and (name.is_label or by_alias) for name in names)
+            if " " in key and self.lexicon.sort(key) not in ("", "person", "concept", "award"):
+                exact = exact and any(name.entity.fame for name in names)  # "ice hockey team" names a sport
             return "common" if exact and not key[0].isdigit() else ""
         if all(label == "DATE" for label in self.labels[first:last]) or _DAY.fullmatch(key):
             return ""
@@ -136,7 +143,7 @@ class _Finder:
             return ""
         if "," in surface and all(name.entity.kind in ("place", "") or "," not in name.text for name in names):
             return ""  # "Rome, Georgia" is two places
-        proper = (name for name in names if not name.entity.is_class or name.entity.sort == "award")
+        proper = (n for n in names if not n.entity.is_class or n.entity.sort == "award" or _is_proper_phrase(n))
         return "name" if any(self._cased_alike(surface, name.text) for name in proper) else ""
 
     def _cased_alike(self, surface: str, name: str) -> bool:
@@ -160,6 +167,7 @@ class _Finder:
         is_name = all(not words[at].islower() or keys[at] in inner for at in range(first, last))
         title, own = set(self.title.split()) - self.function, set(self.text.key(first, last).split())
         introduces = keys[0] in self.function and keys[0] != "the" and keys[0] not in self.title.split()
+        introduces |= own <= self.plain and own != title  # "He was"
         if last > first and is_name and not introduces and 2 * len(title & own) >= min(len(title), len(own) + 1) > 0:
             yield _Span(first, last, _TITLE)
 
@@ -181,10 +189,11 @@ class _Finder:
             cuts = [
                 at
                 for at in range(first, last)
-                if (words[at] in _POSSESSIVES or words[at] in ("and", "-", "–", "in"))
+                if (words[at] in _POSSESSIVES or words[at] in ("and", "&", "-", "–", "in"))
                 and any(s.first == first and s.last == at for s in inside)
                 and any(s.first == at + 1 and s.last == last for s in inside)
             ]
+        cuts += [at for at in range(first + 1, last - 1) if self._ends_a_phrase(at, last, inside)]
         cuts += [  # "Punjab Province of Pakistan", "Atlanta Dream of the WNBA"
             at
             for at in range(first + 2, last - 1)
@@ -196,13 +205,24 @@ class _Finder:
         if cuts:
             cut = min(cuts)
             return self._recognised(first, cut, label, listed) + self._recognised(cut + 1, last, label, listed)
+        if keys[first] in self.lexicon.words["compass"] and words[first + 1 : first + 2] == ["of"]:
+            return self._recognised(first + 2, last, label, listed)
         if keys[first] in self.lexicon.words["compass"] and any(s[:2] == (first + 1, last) for s in inside):
             return [_Span(first, last, _NER)] if label == "ORG" or len(keys[first]) < 6 else []
         return [_Span(first, last, _NER)]
 
+    def _ends_a_phrase(self, token: int, last: int, inside: list[_Span]) -> bool:
+        """As "President" does in "U.S. President Obama", and "of" in "Baldwin Locomotive Company of Ohio"."""
+        word, follows = self.text.words[token], token + 1 + (self.text.words[token + 1] == "the")
+        if not any(s[:2] == (follows, last) for s in inside) or any(s.first <= token < s.last for s in inside):
+            return False
+        is_company = self._sort(token - 1) == "company" and token > 2 and all(self.text.capital[token - 3 : token])
+        is_title = self.text.keys[token] in self.lexicon.words["titles"]
+        return is_title or (word == "of" and is_company) or (word == "for" and follows > token + 1)
+
     def _is_verb(self, token: int) -> bool:
         word = self.text.words[token]
-        return self.lexicon.english and word.islower() and word.endswith("ed") and len(word) > 4
+        return self.lexicon.english and word.islower() and word.endswith(("ed", "ing")) and len(word) > 4
 
     def _capitals(self, start: int, end: int) -> Iterator[_Span]:
         """Capitalised words that nothing else has claimed: two or more, an acronym, or an earlier name's last."""
@@ -216,6 +236,7 @@ class _Finder:
                 if last + 1 < end and self.text.words[last] in _JOINERS and self._is_loose(last + 1):
                     last += 1
             is_acronym = last > first and self.text.word(first - 1) == "(" and self.text.words[first].isupper()
+            is_acronym = is_acronym and self.text.word(last) != ":"
             is_name = last - first > 1 or is_acronym or (last > first and self.text.keys[first] in self.name_ends)
             if is_name and self.text.keys[first] not in self.lexicon.words["titles"]:
                 yield _Span(first, last, _CAPITALS)
@@ -266,7 +287,11 @@ class _Finder:
             return False
         if self.labels[right.first] == "PERSON" and self.labels[left.first] != "PERSON":
             return False  # "Apple founder" has a word between, but "Microsoft CEO Satya Nadella" has none
-        return self.lexicon.english and 1 in (left.last - left.first, right.last - right.first)
+        is_person = self.labels[left.first] == self.labels[right.first] == "PERSON" and not self.in_headline
+        is_part = self.lexicon.is_generic(self.text.key(right.first, right.last))  # "Ohio House of Representatives"
+        return self.lexicon.english and (
+            is_person or is_part or 1 in (left.last - left.first, right.last - right.first)
+        )
 
     def _sort(self, token: int) -> str:
         return self.lexicon.sort_of.get(self.text.keys[token], "")
@@ -274,18 +299,38 @@ class _Finder:
     def _mention(self, span: _Span, sentence: int, start: int, end: int) -> Mention:
         first, last, text = span.first, span.last, self.text
         label = self.labels[last - 1] if self.labels[last - 1] in NER_KINDS else ""
+        label = "" if label == "NORP" and text.words[first].isupper() else label
         mention = Mention(first, last, sentence, span.form, label, is_topic=span.source == _TITLE)
+        if span.form == "name" and span.source != _TITLE and last - first == 1 and self._is_common_noun(first, start):
+            mention.form = "common"
+            return mention
         if span.form == "demonym" and self._names_a_language(first, last):
             mention.form, mention.label = "name", "LANGUAGE"
         if span.source == _KB and span.form == "name" and last - first == 1:
             titles = self.lexicon.words["titles"] | self.lexicon.words["compass"]
             beside = (at for at in (first - 1, last) if start < at < end)
-            in_longer_name = any(self._is_loose(at) and text.keys[at] not in titles for at in beside)
+            in_longer_name = any(self._continues_a_name(at) and text.keys[at] not in titles for at in beside)
             in_longer_name |= self._is_hyphenated(first - 1, first - 2) or self._is_hyphenated(last, last + 1)
             mention.doubtful = in_longer_name or (first == start and not label)
-        if last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
+        if span.form == "common":  # as in "criminal record"
+            after = text.word(last)
+            mention.doubtful = after.islower() and after not in self.function and not self._is_verb(last)
+        elif last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
             mention.doubtful = True  # "the Queen"
         return mention
+
+    def _is_common_noun(self, token: int, start: int) -> bool:
+        """As in "served as Mayor": the KB knows the word best in lower case, and no other capital is beside it."""
+        text = self.text
+        names = self.index.names.get(text.keys[token], ())
+        if not names or self.labels[token] in ("PERSON", "GPE") or text.word(token + 1)[:1].isupper():
+            return False
+        best = max(names, key=lambda name: (name.entity.fame, name.is_label))
+        return best.text == text.words[token].lower() and not (token > start + 1 and text.capital[token - 1])
+
+    def _continues_a_name(self, token: int) -> bool:
+        is_apart = self.labels[token] == "PERSON" or self.text.keys[token] in self.lexicon.demonyms
+        return self._is_loose(token) or (self.text.capital[token] and not self.free[token] and not is_apart)
 
     def _is_hyphenated(self, hyphen: int, other: int) -> bool:
         """Whether a hyphen without spaces ties a name to another capitalised word, as in "Hesse-Darmstadt"."""

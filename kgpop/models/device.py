@@ -1,5 +1,7 @@
 """Where the networks run, and at what precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +9,17 @@ import numpy as np
 import torch
 
 from kgpop.errors import InputError
+
+
+@contextmanager
+def threads(count: int) -> Iterator[None]:
+    """Let each of PyTorch's operations use this many cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(max(1, count))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Load a pretrained encoder by its Hugging Face name, or from a folder."""
+"""Load a pretrained model by its Hugging Face name, or from a folder."""
 
 from typing import Any
 
@@ -7,20 +7,26 @@ from tokenizers import Tokenizer
 from kgpop.errors import InputError
 
 
-def load_encoder(name: str) -> tuple[Any, Tokenizer, int]:
-    """Return the transformer, its tokenizer and the id of the piece that hides a word. Only safetensors are read."""
+def load_pretrained(setting: str, name: str, auto_class: str) -> tuple[Any, Any]:
+    """Return the model that a setting names, and its tokenizer. Only safetensors are read."""
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = transformers.AutoModel.from_pretrained(name, use_safetensors=True, dtype="float32")
+        model = getattr(transformers, auto_class).from_pretrained(name, use_safetensors=True, dtype="float32")
     except (OSError, ValueError) as error:
         raise InputError(
-            f"The encoder {name!r} cannot be loaded: {error}\n"
-            "Check the network, or set encoder to a Hugging Face model's name or folder."
+            f"The {setting} {name!r} cannot be loaded: {error}\n"
+            f"Check the network, or set {setting} to a Hugging Face model's name or folder."
         ) from None
+    return model, tokenizer
+
+
+def load_encoder(name: str) -> tuple[Any, Tokenizer, int]:
+    """Return the transformer, its tokenizer and the id of the piece that hides a word."""
+    model, tokenizer = load_pretrained("encoder", name, "AutoModel")
     backend = tokenizer.backend_tokenizer
     backend.no_padding()
     backend.no_truncation()

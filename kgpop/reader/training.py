@@ -1,4 +1,4 @@
-"""Fine-tune the reader on sentences whose labels the RL selector has cleaned."""
+"""Fine-tune the reader on sentences whose labels the RL selector and the checker have cleaned."""
 
 import numpy as np
 import torch
@@ -6,9 +6,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from kgpop.models.device import Device
-from kgpop.models.instances import Bags, veil
+from kgpop.models.instances import veil
 from kgpop.models.optimiser import optimise
 from kgpop.models.ragged import shuffled_batches
+from kgpop.reader.lessons import Lessons
 from kgpop.reader.network import Reader
 from kgpop.reader.passages import Batch, Passages
 
@@ -16,14 +17,12 @@ _ENCODER_RATE, _HEAD_RATE = 2e-4, 1.5e-3
 _NAME_MASKING, _VEILING = 0.5, 0.35
 _WORDLESS = 0.04  # the share of passages that lose their wording, and with it their facts
 _RARE = 0.1  # a relation with fewer examples than this share of the commonest's is read twice an epoch
-_FULL_WEIGHT_INSTANCES = 4  # a larger bag's instances share this much weight, so that hub pairs do not rule
 
 
 def train_reader(
     reader: Reader,
     passages: Passages,
-    bags: Bags,
-    stated: np.ndarray,
+    lessons: Lessons,
     *,
     mask_id: int,
     epochs: int,
@@ -31,11 +30,9 @@ def train_reader(
     seed: int,
     device: Device,
 ) -> None:
-    """`stated` [instances, relations] marks the labels to learn. A bag's other labels are neither true nor false."""
     random = np.random.default_rng(seed)
     reader.to(device.name)
-    bag_of = np.repeat(np.arange(len(bags)), bags.sizes)
-    share = np.minimum(1, _FULL_WEIGHT_INSTANCES / bags.sizes).astype(np.float32)
+    stated = lessons.targets & (lessons.weights > 0)
     counts = stated.sum(0)
     is_rare = (stated & (counts < _RARE * counts.max())).any(1)
     drawn = np.concatenate([np.arange(len(passages.widths)), np.unique(passages.passage[is_rare])])
@@ -46,13 +43,15 @@ def train_reader(
         wordless = random.random(len(chosen)) < _WORDLESS
         logits = reader(_disguised(batch, wordless, mask_id, random), device)
         # Where a sentence mentions an entity twice, it is enough that one of the pairs states the fact.
-        first, group = np.unique_all(bag_of[pairs] * len(chosen) + batch.passage)[1:3]
+        first, group = np.unique_all(lessons.bags[pairs] * len(chosen) + batch.passage)[1:3]
         best = logits.new_zeros(len(first), logits.shape[1]).scatter_reduce(
             0, device.tensor(group)[:, None].expand_as(logits), logits, "amax", include_self=False
         )
-        targets, bag, blank = np.zeros(best.shape, bool), bag_of[pairs[first]], wordless[batch.passage[first], None]
+        targets, blank = np.zeros(best.shape, bool), wordless[batch.passage[first], None]
+        weights = np.zeros(best.shape, np.float32) + blank
         np.logical_or.at(targets, group, stated[pairs])
-        weights = np.maximum(bags.denials[bag], targets | blank) * share[bag, None]
+        np.maximum.at(weights, group, lessons.weights[pairs])
+        weights *= lessons.shares[pairs[first], None]
         wanted = device.tensor(targets & ~blank).to(torch.float32)
         return F.binary_cross_entropy_with_logits(best, wanted, device.tensor(weights), reduction="sum") / batch_size
 

@@ -4,16 +4,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
+from kgpop.bags.relations import Relation, relations_table
 from kgpop.errors import WorkspaceError
+from kgpop.fuse import candidates, checking
+from kgpop.fuse.fuser import Fuser
 from kgpop.graph import publish
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.steps.job import Job
 from kgpop.steps.shard import networks
-from kgpop.workspace import schemas
+from kgpop.workspace import models, schemas
 from kgpop.workspace.catalog import Snapshot
+from kgpop.workspace.schemas import ANSWERS, CHECKS
 
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
+_ANSWERS_DEPEND_ON = ("checker", "precision")
 _PATHS = {"workspace", "corpus", "kb", "relations", "model"}
 _FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", "workers", "device"}
 
@@ -35,34 +42,58 @@ def is_current(job: Job, draft: Snapshot) -> bool:
 
 def pool_bags(job: Job, draft: Snapshot) -> None:
     """Start the snapshot's folder with its candidates. Only the bags that have changed are pooled and selected from."""
-    from kgpop.fuse.candidates import score_bags
-    from kgpop.models.device import Device
+    from kgpop.fuse.pooling import score_bags
 
-    files, device = SnapshotFiles(job.workspace, draft), Device.choose(job.settings.device, job.settings.precision)
+    files = SnapshotFiles(job.workspace, draft)
     files.folder.mkdir(exist_ok=True)
     instances = job.workspace.shards.paths(job.instances, draft.shards) or schemas.INSTANCES.empty_table()
     before = str(SnapshotFiles(job.workspace, job.previous).candidates) if job.previous else schemas.NO_CANDIDATES
     with job.engine(instances=instances, before=before) as db:
-        candidates = score_bags(db, networks(job.workspace.models / job.model), device, version=job.pooling)
-        publish.write_parquet(files.candidates, candidates)
+        scored = score_bags(db, networks(job.workspace.models / job.model), job.device, version=job.pooling)
+        publish.write_parquet(files.candidates, scored)
 
 
-def fuse(job: Job, draft: Snapshot) -> Path:
-    """Give each candidate its confidence and its status, and return the file that holds them."""
-    from kgpop.fuse.candidates import decide
-    from kgpop.fuse.fuser import Fuser
-
-    folder, path = job.workspace.models / job.model, job.workspace.scratch / "decided.parquet"
-    wanted = {"predicates": draft.counts["predicates"], "min_confidence": job.settings.min_confidence}
+def fuse(job: Job, draft: Snapshot) -> None:
+    """Give each candidate its confidence."""
+    model = job.workspace.models / job.model
     with job.engine(candidates=str(SnapshotFiles(job.workspace, draft).candidates)) as db:
-        publish.write_parquet(path, decide(db, networks(folder).relations, Fuser.load(folder), **wanted))
-    return path
+        publish.write_parquet(_handover(job, "fused"), candidates.fuse(db, _relations(job), Fuser.load(model)))
 
 
-def write_snapshot(job: Job, draft: Snapshot, decided: Path, drops_text: bool) -> Snapshot:
+def check(job: Job, draft: Snapshot) -> None:
+    """Have the checker read the doubtful candidates. It is loaded only if one of their sentences is new to it."""
+    files, checks, answers = SnapshotFiles(job.workspace, draft), CHECKS.empty_table(), ANSWERS.empty_table()
+    if job.settings.active_checker:
+        if job.previous and all(job.previous.settings[name] == draft.settings[name] for name in _ANSWERS_DEPEND_ON):
+            answers = pq.read_table(SnapshotFiles(job.workspace, job.previous).answers)
+        relations = _relations(job)
+        views = {"fused": str(_handover(job, "fused")), "candidates": str(files.candidates)}
+        with job.engine(relations=relations_table(relations), **views) as db:
+            checks, answers = checking.check(db, job.templates(relations), job.ask, answers, **_wanted(draft))
+    pq.write_table(checks, _handover(job, "checks"))
+    pq.write_table(answers, files.answers)
+
+
+def _relations(job: Job) -> list[Relation]:
+    return [Relation(**relation) for relation in models.manifest(job.workspace.models / job.model)["relations"]]
+
+
+def _wanted(draft: Snapshot) -> dict[str, Any]:
+    return {"predicates": draft.counts["predicates"], "min_confidence": draft.settings["min_confidence"]}
+
+
+def _handover(job: Job, name: str) -> Path:
+    """A file that one stage leaves for the next."""
+    return job.workspace.scratch / f"{name}.parquet"
+
+
+def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
     """Write the snapshot's folder, unless it would retract a large share of the graph without being told to."""
     new = SnapshotFiles(job.workspace, draft)
     old = SnapshotFiles(job.workspace, job.previous) if job.previous else None
+    decided = _handover(job, "decided")
+    with job.engine(**{name: str(_handover(job, name)) for name in ("fused", "checks")}) as db:
+        publish.write_parquet(decided, candidates.decide(db, _relations(job), **_wanted(draft)))
     relations = publish.record_facts(new, old, decided)
     counts = {name: sum(relation[name] for relation in relations) for name in _TOTALS}
     before = job.previous.counts["published"] if job.previous else 0

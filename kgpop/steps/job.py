@@ -1,16 +1,24 @@
 """What every task is given, and the names under which stages store their output."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from kgpop.bags.relations import Relation
+from kgpop.check.claims import Question, template_of
 from kgpop.kb import tables
 from kgpop.settings import Settings
 from kgpop.workspace.catalog import Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
+
+if TYPE_CHECKING:
+    from kgpop.models.device import Device
 
 # Raise a stage's number when its code gives other output, and workspaces will redo it and all that follows it.
 _REVISIONS = {"annotations": 1, "sentences": 1, "instances": 1, "graph": 1}
@@ -51,6 +59,22 @@ class Job:
         """The stage that lists the documents in which `sentences` may differ from the previous snapshot's."""
         return f"relinked-{key(self.sentences, self.previous and self.previous.kb)}"
 
+    @property
+    def device(self) -> "Device":
+        from kgpop.models.device import Device
+
+        return Device.choose(self.settings.device, self.settings.precision)
+
+    def templates(self, relations: list[Relation]) -> list[str]:
+        """How each relation is worded for the checker."""
+        claims = self.settings.claims
+        return [claims.get(r.iri) or claims.get(r.label) or template_of(r.label) for r in relations]
+
+    def ask(self, questions: Sequence[Question]) -> np.ndarray:
+        from kgpop.check.entailment import entailments
+
+        return entailments(questions, self.settings.checker, self.device, workers=self.settings.workers)
+
     def engine(self, **views: Any) -> AbstractContextManager[Engine]:
         """An engine with the KB's tables and the given views."""
         return engine(
@@ -61,7 +85,8 @@ class Job:
         return {"annotations": self.annotations, "sentences": self.sentences, "instances": self.instances}
 
     def graph_inputs(self, shards: list[str], predicates: list[str]) -> str:
-        published = self.settings.min_confidence, self.settings.include_kb
+        settings = self.settings
+        published = settings.min_confidence, settings.include_kb, settings.active_checker, settings.claims
         return _name("graph", self.instances, shards, predicates, published)
 
 

@@ -62,10 +62,8 @@ def score_shard(job: Job, shard: str) -> None:
         parts.append(_without(shards.read(before.instances, shard), relinked))
     if len(sentences) or not parts:
         from kgpop.extract.scoring import score_sentences
-        from kgpop.models.device import Device
 
-        device = Device.choose(job.settings.device, job.settings.precision)
-        parts.append(score_sentences(sentences, networks(job.workspace.models / job.model), device))
+        parts.append(score_sentences(sentences, networks(job.workspace.models / job.model), job.device))
     shards.write(job.instances, shard, pa.concat_tables(parts))
 
 

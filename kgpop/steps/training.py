@@ -2,22 +2,24 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import torch
 
 from kgpop.bags.examples import TABLES, sample_examples
 from kgpop.bags.relations import Plan, plan_training, read_wanted
+from kgpop.check.claims import question
 from kgpop.extract import training
 from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
-from kgpop.fuse.candidates import judge, score_bags
+from kgpop.fuse.candidates import judge
 from kgpop.fuse.fuser import Fuser, cross_fitted
+from kgpop.fuse.pooling import score_bags
 from kgpop.fuse.report import write_report
 from kgpop.link.documents import link
-from kgpop.models.device import Device
+from kgpop.models.device import threads
 from kgpop.steps.job import Job
 from kgpop.steps.shard import kb_index, networks
 from kgpop.workspace import models
@@ -27,7 +29,8 @@ from kgpop.workspace.schemas import NO_CANDIDATES
 from kgpop.workspace.shards import DOCUMENTS
 
 _CALIBRATION_DOCUMENTS = 40_000
-_TRAINED_WITH = {"encoder", "second_look", "seed", "spacy_model", "language"}
+_ASKED = {"true_asked": 300, "others_asked": [400, 1200]}  # see sql/lesson_candidates.sql
+_TRAINED_WITH = {"encoder", "second_look", "checker", "claims", "seed", "spacy_model", "language"}
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,6 @@ class Fold:
     @property
     def folder(self) -> Path:
         return self.job.workspace.models / self.stage
-
-    @property
-    def device(self) -> Device:
-        return Device.choose(self.job.settings.device, self.job.settings.precision)
 
     def calibration(self, folder: Path) -> str:
         """The stage with the fold's calibration sentences, as the networks in a folder score them."""
@@ -83,20 +82,31 @@ def train_network(fold: Fold, name: str) -> None:
     if trained.has(name):
         return
     sample = {table: fold.job.workspace.shards.read(fold.stage, table) for table in TABLES}
-    threads = torch.get_num_threads()
-    torch.set_num_threads(max(1, settings.workers // len(fold.plan.folds)))
-    try:
+    common: dict[str, Any] = {"seed": settings.seed, "device": fold.job.device}
+    with threads(settings.workers // len(fold.plan.folds)):
         if name == "mlnrnn":
-            relations = fold.plan.relations
-            training.fit_mlnrnn(
-                trained, sample, relations, encoder=settings.encoder, seed=settings.seed, device=fold.device
-            )
+            training.fit_mlnrnn(trained, sample, fold.plan.relations, encoder=settings.encoder, **common)
         elif name == "selector":
-            training.fit_selector(trained, sample, seed=settings.seed, device=fold.device)
+            training.fit_selector(trained, sample, **common)
         else:
-            training.fit_reader(trained, sample, encoder=settings.encoder, seed=settings.seed, device=fold.device)
-    finally:
-        torch.set_num_threads(threads)
+            checked = fold.job.workspace.shards.read(fold.stage, "checked") if settings.active_checker else None
+            training.fit_reader(trained, sample, checked, encoder=settings.encoder, **common)
+
+
+def check_labels(fold: Fold) -> None:
+    """Ask the checker whether sentences of the sample state the relations that IKSA reads in them."""
+    job, shards = fold.job, fold.job.workspace.shards
+    if shards.exists(fold.stage, "checked"):
+        return
+    sentences = shards.read(fold.stage, "sentences")
+    with threads(job.settings.workers):
+        instances = score_sentences(sentences, Networks(fold.folder), job.device)
+    with job.engine(instances=instances, sentences=sentences, labelled=shards.path(fold.stage, "instances")) as db:
+        rows = db.table("lesson_candidates", hidden_lots=fold.hidden_lots, seed=job.settings.seed, **_ASKED)
+    is_asked, templates = rows["is_asked"].to_numpy(), job.templates(fold.plan.relations)
+    entailment = np.full(len(rows), np.nan, np.float32)
+    entailment[is_asked] = job.ask([question(r, templates[r["relation"]]) for r in rows.filter(is_asked).to_pylist()])
+    shards.write(fold.stage, "checked", rows.append_column("entailment", [entailment]))
 
 
 def calibrate_shard(fold: Fold, folder: Path, shard: str) -> None:
@@ -109,7 +119,7 @@ def calibrate_shard(fold: Fold, folder: Path, shard: str) -> None:
         sentences = link(documents.filter(chosen), annotations, index, base_iri=job.settings.base_iri)
     with engine(threads=1, sentences=sentences) as db:
         veiled = db.table("veiled_sentences")
-    scored = score_sentences(veiled, networks(folder), fold.device, head_lots=fold.hidden_lots)
+    scored = score_sentences(veiled, networks(folder), fold.job.device, head_lots=fold.hidden_lots)
     shards.write(fold.calibration(folder), shard, scored)
 
 
@@ -117,7 +127,7 @@ def judged(fold: Fold, folder: Path) -> pa.Table:
     """The candidates that the networks in a folder find for the fold's hidden subjects, with the KB's verdicts."""
     instances = fold.job.workspace.shards.paths(fold.calibration(folder), fold.shards)
     with fold.job.engine(instances=instances, before=NO_CANDIDATES) as db:
-        db.attach(candidates=score_bags(db, networks(folder), fold.device).read_all())
+        db.attach(candidates=score_bags(db, networks(folder), fold.job.device).read_all())
         return judge(db, networks(folder).relations, fold.hidden_lots)
 
 

@@ -68,6 +68,7 @@ ARGUMENT = pa.struct(
     [
         *(MENTION.field(name) for name in ("first", "span", "antecedent", "form", "entity", "label", "kind", "sort")),
         *(MENTION.field(name) for name in ("linking", "coreference", "list")),
+        ("stands_for", pa.string()),  # the entity's label, if the mention is a pronoun, a phrase or a demonym
         ("at", pa.int32()),  # its place in the sentence's mentions
         ("is_known", pa.bool_()),  # whether the networks saw it as an entity of the KB
         ("is_topic", pa.bool_()),
@@ -75,6 +76,12 @@ ARGUMENT = pa.struct(
 )
 
 NO_CANDIDATES = pa.schema([("bag", pa.uint64()), ("digest", pa.uint64())]).empty_table()  # see sql/candidates.sql
+
+# What the checker makes of a candidate: how many of its sentences to pass over, and the entailment of the next.
+CHECKS = pa.schema(
+    [("bag", pa.uint64()), ("relation", pa.int16()), ("skipped", pa.int8()), ("entailment", pa.float32())]
+)
+ANSWERS = pa.schema([("question", pa.string()), ("entailment", pa.float32())])  # by the hash of a premise and a claim
 
 INSTANCES = pa.schema(
     [
