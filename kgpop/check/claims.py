@@ -9,6 +9,7 @@ _IRREGULAR_PARTICIPLES = frozenset(
     "born known written made given held built sold led run drawn shown found won".split()
 )
 _BELONGING = frozenset({"member", "part", "citizen", "native", "graduate"})
+_TERRITORIES = frozenset({"country", "continent", "state", "region", "city", "nationality", "citizenship"})
 _POSSESSIVES = frozenset({"his", "its", "their"})
 _ASIDE = re.compile(r" ?(\([^()\0]*\)|\[[^\[\]\0]*\])")
 _WORDS_BEFORE, _WORDS_BETWEEN, _WORDS_AFTER = 16, 36, 10
@@ -36,7 +37,9 @@ def template_of(label: str) -> str:
         return f"{{subject}} is {phrase} {{object}}."
     if _is_participle(words[-1]):
         return f"{{subject}} {words[-1]} the {' '.join(words[:-1])} {{object}}."
-    return f"{{subject}}'s {phrase} is {{object}}."
+    if first in _TERRITORIES:
+        return f"{{subject}}'s {phrase} is {{object}}."
+    return f"{{object}} is the {phrase} of {{subject}}."  # in this order the checker minds best whose it is
 
 
 def question(cited: Mapping[str, Any], template: str) -> Question:
