@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from kgpop.errors import InputError
 
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -55,7 +56,7 @@ class Settings(BaseSettings):
     subclass_predicates: list[str] = [f"{_RDFS}subClassOf", f"{_WDT}P279"]
 
     spacy_model: str = "en_core_web_md"
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder: str = DEFAULT_ENCODER
     second_look: bool = True
     checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     claims: dict[str, Annotated[str, Field(pattern=r"\{subject\}.*\{object\}|\{object\}.*\{subject\}")]] = {}

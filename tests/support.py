@@ -7,6 +7,8 @@ from importlib import resources
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
+import torch
 
 from kgpop.annotate import pipeline
 from kgpop.annotate.documents import annotate
@@ -17,6 +19,7 @@ from kgpop.link.lexicon import lexicon
 from kgpop.settings import Settings
 from kgpop.workspace.folder import Workspace
 
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
 ROOT = Path(__file__).parent.parent
 KGPOP = str(Path(sys.executable).with_name("kgpop"))
 SAMPLE = Path(str(resources.files("kgpop.demo") / "project"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import torch
 
 from kgpop.check.claims import Question
 from kgpop.errors import InputError
-from kgpop.models.device import Device, threads
+from kgpop.models.device import Device, in_halves, threads
 from kgpop.models.ragged import equal_sized
 from kgpop.progress import track
 from kgpop.reader.pretrained import load_pretrained
@@ -37,9 +37,9 @@ def entailments(questions: Sequence[Question], checker: str, device: Device, *, 
         batch = tokenizer.pad(some, padding="max_length", max_length=int(widths[rows[0]]), return_tensors="pt")
         scores[rows] = model(**batch.to(device.name)).logits.float().softmax(1)[:, label].cpu().numpy()
 
-    batches = list(equal_sized(widths, _BATCH_TOKENS))
+    batches = list(equal_sized(widths, device.batch(_BATCH_TOKENS)))
     with threads(1), ThreadPoolExecutor(workers if device.name == "cpu" else 1) as pool:
-        for _ in track(pool.map(read, batches), "check", unit="batches", total=len(batches)):
+        for _ in track(pool.map(partial(in_halves, read), batches), "check", unit="batches", total=len(batches)):
             pass
     return scores[[distinct[one] for one in questions]]
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from kgpop.cli import reading, running
+from kgpop.cli import bagfiles, reading, running
 from kgpop.errors import KgpopError
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ for command in (
     reading.query,
     reading.explain,
     reading.export,
+    bagfiles.train,
+    bagfiles.evaluate,
 ):
     app.command()(command)
 

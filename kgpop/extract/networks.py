@@ -6,16 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from safetensors.torch import load_file, load_model, save_file, save_model
-from tokenizers import Tokenizer
+from safetensors.torch import load_model, save_model
 from torch import nn
 
 from kgpop.bags.relations import Relation
-from kgpop.models.iksa import IksaConfig
-from kgpop.models.mlnrnn import Mlnrnn
+from kgpop.models.encoding import NetworkConfig
+from kgpop.models.extractor import Extractor
 from kgpop.models.selector import Selector
 from kgpop.reader.network import Reader
-from kgpop.reader.pretrained import build_encoder
+from kgpop.reader.pretrained import build_encoder, describe_encoder
 from kgpop.reader.vocabulary import Vocabulary
 
 N = TypeVar("N", bound=nn.Module)
@@ -27,10 +26,11 @@ class Networks:
 
     folder: Path
 
-    def save_mlnrnn(self, mlnrnn: Mlnrnn, vocabulary: Vocabulary, relations: list[Relation], cues: list[str]) -> None:
+    def save_mlnrnn(
+        self, mlnrnn: Extractor, vocabulary: Vocabulary, relations: list[Relation], cues: list[str]
+    ) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        vocabulary.tokenizer.save(str(self.folder / "tokenizer.json"))
-        save_file({"table": vocabulary.table.contiguous()}, self.folder / "pieces.safetensors")
+        vocabulary.save(self.folder)
         described = {"relations": list(map(asdict, relations)), "cues": cues, "mask_id": vocabulary.mask_id}
         self._save("mlnrnn", mlnrnn, described | {"iksa": asdict(mlnrnn.config)})
 
@@ -38,8 +38,7 @@ class Networks:
         self._save("selector", selector, {"sentence_dim": selector.sentence_dim, "classes": selector.classes})
 
     def save_reader(self, reader: Reader) -> None:
-        config = {name: value for name, value in reader.encoder.config.to_dict().items() if not name.startswith("_")}
-        self._save("reader", reader, config)
+        self._save("reader", reader, describe_encoder(reader.encoder))
 
     def has(self, name: str) -> bool:
         return (self.folder / f"{name}.json").is_file()
@@ -54,13 +53,11 @@ class Networks:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-        table = load_file(self.folder / "pieces.safetensors")["table"]
-        return Vocabulary(tokenizer, self._config("mlnrnn")["mask_id"], table)
+        return Vocabulary.load(self.folder, self._config("mlnrnn")["mask_id"])
 
     @cached_property
-    def mlnrnn(self) -> Mlnrnn:
-        return self._load("mlnrnn", Mlnrnn(IksaConfig(**self._config("mlnrnn")["iksa"])))
+    def mlnrnn(self) -> Extractor:
+        return self._load("mlnrnn", Extractor(NetworkConfig(**self._config("mlnrnn")["iksa"])))
 
     @cached_property
     def selector(self) -> Selector:

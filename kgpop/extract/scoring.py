@@ -7,7 +7,7 @@ from kgpop.bags.relations import kinds_fit
 from kgpop.bags.sentences import Sentences
 from kgpop.extract.networks import Networks
 from kgpop.models.device import Device
-from kgpop.models.mlnrnn import ENTITY_DIM
+from kgpop.models.extractor import ENTITY_DIM
 from kgpop.models.ragged import offsets_of
 from kgpop.reader.passages import Passages
 from kgpop.workspace.engine import engine

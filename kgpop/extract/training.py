@@ -11,13 +11,13 @@ from kgpop.bags.relations import Relation
 from kgpop.bags.sentences import common_cues
 from kgpop.extract.networks import Networks
 from kgpop.models.device import Device
-from kgpop.models.iksa import IksaConfig
+from kgpop.models.encoding import NetworkConfig
+from kgpop.models.extractor import Extractor
 from kgpop.models.instances import Bags
-from kgpop.models.mlnrnn import Mlnrnn
 from kgpop.models.q_learning import train_selector
 from kgpop.models.ragged import ranges
 from kgpop.models.selector import Selector, label_lists
-from kgpop.models.training import TrainingConfig, train_mlnrnn
+from kgpop.models.training import TrainingConfig, train_extractor
 from kgpop.reader.lessons import Lessons
 from kgpop.reader.network import Reader
 from kgpop.reader.passages import Passages
@@ -34,15 +34,15 @@ def fit_mlnrnn(
     networks: Networks, sample: Sample, relations: list[Relation], *, encoder: str, seed: int, device: Device
 ) -> None:
     cues = common_cues(sample["sentences"])
-    examples, config = load_examples(sample, relations, cues), IksaConfig(len(relations) + 1, len(cues))
+    examples, config = load_examples(sample, relations, cues), NetworkConfig(len(relations) + 1, len(cues))
     pretrained, tokenizer, mask_id = load_encoder(encoder)
     vocabulary = Vocabulary.reduced(tokenizer, mask_id, pretrained.get_input_embeddings().weight, config.input_dim)
     bags = _balanced(examples.bags, np.random.default_rng(seed))
     epochs, batch_size = _schedule(len(bags), epochs=2, largest_batch=256, steps=300)
     torch.manual_seed(seed)
-    mlnrnn = Mlnrnn(config)
-    training = TrainingConfig(epochs=epochs, batch_instances=batch_size, seed=seed)
-    train_mlnrnn(mlnrnn, bags, _word_vectors(examples, vocabulary), training, device)
+    mlnrnn = Extractor(config)
+    training = TrainingConfig(epochs=epochs, batch_size=batch_size, seed=seed)
+    train_extractor(mlnrnn, bags, vocabulary.vectors(examples.sentences.words), training, device)
     networks.save_mlnrnn(mlnrnn, vocabulary, relations, cues)
 
 
@@ -86,18 +86,13 @@ def _balanced(bags: Bags, random: np.random.Generator) -> Bags:
     return bags.take(np.sort(np.argsort(priority, kind="stable")[: (1 + _NA_BAGS_FOR_EACH_TRUE) * is_true.sum()]))
 
 
-def _word_vectors(examples: Examples, vocabulary: Vocabulary) -> np.ndarray:
-    words = examples.sentences.words
-    return vocabulary.vectors(words, vocabulary.pieces(words))
-
-
 def _encode_true_bags(
     networks: Networks, examples: Examples, device: Device
 ) -> tuple[np.ndarray, Bags, np.ndarray, np.ndarray]:
     """The rows of the instances in true bags, those bags, and the instances' vectors and probabilities."""
     true = np.flatnonzero(examples.bags.labels.any(1))
     bags = examples.bags.take(true)
-    encoded = networks.mlnrnn.encode_all(bags.instances, _word_vectors(examples, networks.vocabulary), device)
+    encoded = networks.mlnrnn.encode_all(bags.instances, networks.vocabulary.vectors(examples.sentences.words), device)
     return ranges(examples.bags.offsets[true], bags.sizes), bags, *encoded
 
 

@@ -8,7 +8,7 @@ import torch
 from kgpop.extract.networks import Networks
 from kgpop.fuse.fuser import STATED
 from kgpop.models.device import Device
-from kgpop.models.mlnrnn import ENTITY_DIM, MAX_BAG
+from kgpop.models.extractor import ENTITY_DIM, MAX_BAG
 from kgpop.models.ragged import offsets_of
 from kgpop.workspace.engine import Engine
 

@@ -1,14 +1,27 @@
 """Where the networks run, and at what precision."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
 
 from kgpop.errors import InputError
+
+T = TypeVar("T")
+_GPU_BATCHES = 16  # how many times a CPU's batch it takes to keep a GPU busy
+
+
+def in_halves(work: Callable[[np.ndarray], T], rows: np.ndarray) -> list[T]:
+    """Do the work on a batch, or on its halves if the GPU's memory cannot hold it."""
+    try:
+        return [work(rows)]
+    except torch.OutOfMemoryError:
+        if len(rows) < 2:
+            raise
+    return [result for half in np.array_split(rows, 2) for result in in_halves(work, half)]
 
 
 @contextmanager
@@ -38,6 +51,9 @@ class Device:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.bf16)
+
+    def batch(self, on_a_cpu: int) -> int:
+        return on_a_cpu * (_GPU_BATCHES if self.name == "cuda" else 1)
 
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.tensor(array, device=self.name)

@@ -65,6 +65,11 @@ class Instances:
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, sentence=self.sentence[rows], spans=self.spans[rows], cues=self.cues[rows])
 
+    def joined(self, other: Self) -> Self:
+        """These and the `other` instances, which are of the same sentences."""
+        names = ("sentence", "spans", "cues")
+        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names})
+
     def windows(self, *, limit: int, margin: int) -> Windows:
         return cut_windows(self.spans, np.diff(self.offsets)[self.sentence], limit=limit, margin=margin)
 
@@ -89,6 +94,16 @@ class Bags:
         sizes = self.sizes[bags] if cap is None else np.minimum(self.sizes[bags], cap)
         instances = self.instances.take(ranges(self.offsets[bags], sizes))
         return type(self)(instances, offsets_of(sizes), self.labels[bags], self.denials[bags])
+
+    def shuffled(self, random: np.random.Generator) -> Self:
+        """Put each bag's instances in a random order."""
+        order = np.argsort(np.repeat(np.arange(len(self)), self.sizes) + random.random(len(self.instances)))
+        return replace(self, instances=self.instances.take(order))
+
+    def apart(self) -> Self:
+        """Make each instance a bag of its own, with its bag's labels."""
+        bag = np.repeat(np.arange(len(self)), self.sizes)
+        return type(self)(self.instances, np.arange(len(bag) + 1), self.labels[bag], self.denials[bag])
 
 
 def veil(cues: np.ndarray, hidden: np.ndarray) -> np.ndarray:

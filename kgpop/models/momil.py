@@ -34,15 +34,20 @@ def instance_weights(vectors: Tensor, true: Tensor) -> Tensor:
     return (true.float() @ cosines).masked_fill(~true, -torch.inf).softmax(2)
 
 
-def true_instances(probabilities: Tensor, real: Tensor, classes: Tensor, threshold: float) -> Tensor:
-    """For each of a bag's `classes` [G, S], the component of the instance that scores it highest. [G, S, K].
+def seeds(probabilities: Tensor, real: Tensor, classes: Tensor, *, hardest_na: bool) -> Tensor:
+    """For each of a bag's `classes` [G, S], the instance that scores it highest. [G, S].
 
-    NA, the last class, holds only if no instance states a relation, so its seed is the one that scores it lowest.
+    NA, the last class, holds only if no instance states a relation, so `hardest_na` takes the one that scores it least.
     """
     size, na = real.shape[1], probabilities.shape[2] - 1
     scores = probabilities.transpose(1, 2).gather(1, classes[..., None].expand(-1, -1, size))
-    seeds = torch.where(classes[..., None] == na, 1 - scores, scores).masked_fill(~real[:, None], -1).argmax(2)
-    return components(probabilities, real, threshold).gather(1, seeds[..., None].expand(-1, -1, size))
+    scores = torch.where((classes[..., None] == na) & hardest_na, 1 - scores, scores)
+    return scores.masked_fill(~real[:, None], -1).argmax(2)
+
+
+def true_instances(probabilities: Tensor, real: Tensor, seeds: Tensor, threshold: float) -> Tensor:
+    """Algorithm 1 from each of a bag's `seeds` [G, S]. [G, S, K]."""
+    return components(probabilities, real, threshold).gather(1, seeds[..., None].expand(-1, -1, real.shape[1]))
 
 
 def contrastive_loss(vectors: Tensor, false: Tensor, bags: Tensor, gradients: Tensor, epsilon: float) -> Tensor:

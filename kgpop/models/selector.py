@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from kgpop.models.device import Device
-from kgpop.models.mlnrnn import ENTITY_DIM, MAX_BAG
+from kgpop.models.extractor import ENTITY_DIM, MAX_BAG
 from kgpop.models.ragged import equal_sized, padded
 
 _BATCH_SENTENCES = 1 << 15

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from kgpop.models.device import Device
+from kgpop.models.device import Device, in_halves
 from kgpop.models.ragged import equal_sized
+from kgpop.models.transformer import prepare_for_tuning
 from kgpop.reader.passages import Batch, Passages
 
 _HIDDEN = 256
@@ -21,12 +22,7 @@ _BATCH_UNITS = 2048
 class Reader(nn.Module):
     def __init__(self, encoder: Any, *, cues: int, relations: int) -> None:
         super().__init__()
-        self.encoder, width = encoder, encoder.config.hidden_size
-        encoder.get_input_embeddings().requires_grad_(False)
-        encoder.set_attn_implementation("eager")  # the fused kernel is several times slower on a CPU
-        for module in encoder.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = 0.0  # masked names regularise enough, and drawing the masks would double a CPU's time
+        self.encoder, width = prepare_for_tuning(encoder), encoder.config.hidden_size
         self.cue = nn.Embedding(cues, encoder.get_input_embeddings().embedding_dim, padding_idx=0)
         self.head, self.tail = nn.Linear(width, 2 * _HIDDEN), nn.Linear(width, 2 * _HIDDEN)
         self.context = nn.Linear(width, _CONTEXT)
@@ -73,7 +69,11 @@ class Reader(nn.Module):
         """Each pair's probability for each relation. A batch has one padded length, so no result depends on it."""
         self.eval().to(device.name)
         scores = np.empty((len(passages.passage), self.output.out_features), np.float32)
-        for chosen in equal_sized(passages.widths, _BATCH_UNITS):
+
+        def score(chosen: np.ndarray) -> None:
             batch, pairs = passages.batch(chosen)
             scores[pairs] = self(batch, device).sigmoid().cpu().numpy()
+
+        for chosen in equal_sized(passages.widths, device.batch(_BATCH_UNITS)):
+            in_halves(score, chosen)
         return scores

@@ -33,7 +33,7 @@ class Batch(NamedTuple):
 
 class Passages:
     def __init__(self, sentences: Sentences, pairs: np.ndarray, pieces: Pieces, vocabulary: Vocabulary) -> None:
-        self._edges = vocabulary.tokenizer.encode("").ids  # such as [CLS] and [SEP]
+        self._edges = vocabulary.edges
         self._is_name = np.isin(sentences.forms, _NAMES)
         self._cues = sentences.cues * (sentences.forms != "common")[:, None]  # "director" is wording, to be read
         home = sentences.sentence_of(np.arange(len(sentences.spans)))

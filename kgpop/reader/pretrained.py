@@ -33,6 +33,10 @@ def load_encoder(name: str) -> tuple[Any, Tokenizer, int]:
     return model, backend, tokenizer.mask_token_id or tokenizer.unk_token_id or 0
 
 
+def describe_encoder(encoder: Any) -> dict[str, Any]:
+    return {name: value for name, value in encoder.config.to_dict().items() if not name.startswith("_")}
+
+
 def build_encoder(config: dict[str, Any]) -> Any:
     """Make a transformer of a stored configuration, for stored weights."""
     import transformers

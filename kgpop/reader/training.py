@@ -7,7 +7,7 @@ from torch.nn import functional as F
 
 from kgpop.models.device import Device
 from kgpop.models.instances import veil
-from kgpop.models.optimiser import optimise
+from kgpop.models.optimiser import Optimiser
 from kgpop.models.ragged import shuffled_batches
 from kgpop.reader.lessons import Lessons
 from kgpop.reader.network import Reader
@@ -53,12 +53,12 @@ def train_reader(
         np.maximum.at(weights, group, lessons.weights[pairs])
         weights *= lessons.shares[pairs[first], None]
         wanted = device.tensor(targets & ~blank).to(torch.float32)
-        return F.binary_cross_entropy_with_logits(best, wanted, device.tensor(weights), reduction="sum") / batch_size
+        return F.binary_cross_entropy_with_logits(best, wanted, device.tensor(weights), reduction="sum") / len(chosen)
 
     own = [parameter for name, parameter in reader.named_parameters() if not name.startswith("encoder.")]
     tuned = [parameter for parameter in reader.encoder.parameters() if parameter.requires_grad]
     groups = [{"params": tuned, "lr": _ENCODER_RATE}, {"params": own, "lr": _HEAD_RATE}]
-    optimise(reader, groups, batches, loss, name="train the reader")
+    Optimiser(reader, groups).run(batches, loss, name="train the reader")
 
 
 def _disguised(batch: Batch, wordless: np.ndarray, mask_id: int, random: np.random.Generator) -> Batch:

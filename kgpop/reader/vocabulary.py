@@ -1,10 +1,12 @@
 """Word pieces, and word vectors that are means of them, so that no word is unknown."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch.nn import functional as F
 
@@ -32,14 +34,30 @@ class Vocabulary:
         table = centred @ axes
         return cls(tokenizer, mask_id, (F.pad(table, (0, width - 1 - table.shape[1])) / table.std()).half())
 
+    @classmethod
+    def load(cls, folder: Path, mask_id: int) -> Self:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return cls(tokenizer, mask_id, load_file(folder / "pieces.safetensors")["table"])
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(str(folder / "tokenizer.json"))
+        save_file({"table": self.table.contiguous()}, folder / "pieces.safetensors")
+
+    @property
+    def edges(self) -> list[int]:
+        """The pieces that open and close a text, such as [CLS] and [SEP]."""
+        ids = self.tokenizer.encode("").ids or [self.mask_id]
+        return [ids[0], ids[-1]]
+
     def pieces(self, words: list[str]) -> Pieces:
         encodings = self.tokenizer.encode_batch_fast([f" {word}" for word in words], add_special_tokens=False)
         lists = [encoding.ids[:_MAX_PIECES] or [self.mask_id] for encoding in encodings]
         sizes = np.fromiter(map(len, lists), np.int64, len(lists))
         return Pieces(np.fromiter((piece for ids in lists for piece in ids), np.int64), offsets_of(sizes))
 
-    def vectors(self, words: list[str], pieces: Pieces) -> np.ndarray:
+    def vectors(self, words: list[str], pieces: Pieces | None = None) -> np.ndarray:
         """[words, width]. The last column marks a capital, which the pieces may have lost."""
+        pieces = pieces or self.pieces(words)
         means = F.embedding_bag(torch.tensor(pieces.ids), self.table.float(), torch.tensor(pieces.offsets[:-1]))
-        capitals = np.array([2.0 * word[0].isupper() for word in words], np.float32)
+        capitals = np.array([2.0 * word[:1].isupper() for word in words], np.float32)
         return np.hstack([means.numpy(), capitals[:, None]])

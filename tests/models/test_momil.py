@@ -27,7 +27,8 @@ def test_batched_assignment_equals_algorithm_1(seed, threshold):
     random = np.random.default_rng(seed)
     probabilities, sizes = random.dirichlet([3, 3, 3], (5, 9)), random.integers(1, 10, 5)
     real = torch.arange(9) < torch.tensor(sizes)[:, None]
-    found = momil.true_instances(torch.tensor(probabilities), real, torch.arange(3).expand(5, -1), threshold)
+    seeds = momil.seeds(torch.tensor(probabilities), real, torch.arange(3).expand(5, -1), hardest_na=True)
+    found = momil.true_instances(torch.tensor(probabilities), real, seeds, threshold)
     for bag, size in enumerate(sizes):
         for label in range(3):
             assert set(np.flatnonzero(found[bag, label])) == algorithm_1(probabilities[bag, :size], label, threshold)

@@ -1,4 +1,7 @@
-"""MLNRNN: IKSA encodes each instance, MOMIL pools a bag, and a classifier names the relation."""
+"""The extractor: an encoder reads each instance, a bag method pools them, and a classifier names the relation.
+
+With IKSA and MOMIL it is MLNRNN.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from kgpop.models import momil
-from kgpop.models.device import Device
-from kgpop.models.iksa import Batch, Iksa, IksaConfig
+from kgpop.models.cnn import Cnn
+from kgpop.models.device import Device, in_halves
+from kgpop.models.encoding import Batch, NetworkConfig
+from kgpop.models.iksa import Iksa
 from kgpop.models.instances import Instances, Windows
 from kgpop.models.ragged import equal_sized, padded
 
@@ -32,18 +37,32 @@ class Encoded:
     keywords: np.ndarray  # [n, L]: the positions of the tokens above the mean weight, outside the spans; else -1
 
 
-class Mlnrnn(nn.Module):
-    threshold = 0.018  # of Algorithm 1, from the paper's Table 3
-
-    def __init__(self, config: IksaConfig) -> None:
+class Extractor(nn.Module):
+    def __init__(self, config: NetworkConfig, transformer: nn.Module | None = None) -> None:
         super().__init__()
         self.config = config
-        self.encoder = Iksa(config)
+        self.encoder = transformer or (Iksa if config.encoder == "iksa" else Cnn)(config)
         self.classifier = nn.Linear(config.sentence_dim, config.classes)
 
     def classify(self, vectors: Tensor) -> Tensor:
         """Eq. 22, 23: class probabilities, with NA last."""
         return self.classifier(torch.tanh(vectors[..., : self.config.sentence_dim])).softmax(-1)
+
+    def weigh(self, members: Tensor, real: Tensor, classes: Tensor, *, hardest_na: bool = False) -> Tensor:
+        """Each instance's share in its bag's vector for each of the bag's classes. [G, K, d], [G, S] -> [G, S, K].
+
+        ATT is the selective attention of Lin et al. (2016), and ONE takes the likeliest instance (Zeng et al., 2015).
+        """
+        if self.config.bag_method == "att":
+            affinity = self.classifier.weight[classes] @ torch.tanh(members).transpose(1, 2)
+            return affinity.masked_fill(~real[:, None], -torch.inf).softmax(2)
+        with torch.no_grad():
+            probabilities = self.classify(members)
+        is_momil = self.config.bag_method == "momil"
+        seeds = momil.seeds(probabilities, real, classes, hardest_na=hardest_na and is_momil)
+        if not is_momil:
+            return F.one_hot(seeds, real.shape[1]).float()
+        return momil.instance_weights(members, momil.true_instances(probabilities, real, seeds, self.config.threshold))
 
     def windows(self, instances: Instances) -> Windows:
         return instances.windows(limit=self.config.max_length, margin=self.config.margin)
@@ -64,19 +83,23 @@ class Mlnrnn(nn.Module):
         self.eval().to(device.name)
         table = device.tensor(words).to(torch.bfloat16 if device.bf16 else torch.float32)
         windows = self.windows(instances)
-        for rows in equal_sized(self._padded_length(windows.length), _BATCH_TOKENS):
+
+        def read(rows: np.ndarray) -> Encoded:
             cut = windows.take(rows)
             batch = self.batch(instances.take(rows), cut, table, device)
             with device.autocast():
                 encoding = self.encoder(batch)
             entities = F.adaptive_avg_pool1d(encoding.entities, ENTITY_DIM // 2).flatten(1)
             is_keyword = (encoding.weights * batch.real.sum(1, keepdim=True) > 1) & (batch.distances != 0).all(2)
-            yield Encoded(
+            return Encoded(
                 rows,
                 torch.cat([encoding.sentence, entities], 1).cpu().numpy(),
                 self.classify(encoding.sentence).cpu().numpy(),
                 np.where(is_keyword.cpu().numpy(), cut.positions(is_keyword.shape[1])[0], -1),
             )
+
+        for rows in equal_sized(self._padded_length(windows.length), device.batch(_BATCH_TOKENS)):
+            yield from in_halves(read, rows)
 
     def encode_all(self, instances: Instances, words: np.ndarray, device: Device) -> tuple[np.ndarray, np.ndarray]:
         """Return every instance's vector and class probabilities."""
@@ -93,18 +116,18 @@ class Mlnrnn(nn.Module):
         sizes, relations = np.minimum(np.diff(offsets), MAX_BAG), self.config.classes - 1
         scores = np.empty((len(sizes), relations), np.float32)
         classes = torch.arange(relations, device=device.name)
-        for bags in equal_sized(sizes, _BATCH_COMPARISONS, sizes * np.maximum(sizes, relations // 4)):
+
+        def score(bags: np.ndarray) -> None:
             rows, real = padded(offsets[bags], sizes[bags])
             members = device.tensor(vectors[rows, : self.config.sentence_dim]).float()
-            probabilities = self.classify(members)
             if rows.shape[1] == 1:
-                scores[bags] = probabilities[:, 0, :relations].cpu().numpy()
-                continue
-            true = momil.true_instances(
-                probabilities, device.tensor(real), classes.expand(len(bags), -1), self.threshold
-            )
-            pooled = momil.instance_weights(members, true) @ members
-            scores[bags] = self.classify(pooled).diagonal(dim1=1, dim2=2).cpu().numpy()
+                scores[bags] = self.classify(members)[:, 0, :relations].cpu().numpy()
+            else:
+                pooled = self.weigh(members, device.tensor(real), classes.expand(len(bags), -1)) @ members
+                scores[bags] = self.classify(pooled).diagonal(dim1=1, dim2=2).cpu().numpy()
+
+        for bags in equal_sized(sizes, _BATCH_COMPARISONS, sizes * np.maximum(sizes, relations // 4)):
+            in_halves(score, bags)
         return scores
 
     def _padded_length(self, length: np.ndarray) -> Any:

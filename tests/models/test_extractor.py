@@ -8,15 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgpop.models.device import Device
-from kgpop.models.iksa import IksaConfig
+from kgpop.models.encoding import NetworkConfig
+from kgpop.models.extractor import Extractor
 from kgpop.models.instances import CUES, Bags, Instances, cut_windows
-from kgpop.models.mlnrnn import Mlnrnn
 from kgpop.models.ragged import offsets_of
-from kgpop.models.training import TrainingConfig, train_mlnrnn
+from kgpop.models.training import TrainingConfig, train_extractor
+from kgpop.models.transformer import Transformer
+from kgpop.reader.pretrained import build_encoder
+from support import DEVICES
 
 CPU = Device()
 WORDS = np.random.default_rng(0).normal(size=(50, 128)).astype(np.float32)
-DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
 
 
 def random_instances(count, random, longest=90):
@@ -29,7 +31,7 @@ def random_instances(count, random, longest=90):
 @pytest.fixture
 def model():
     torch.manual_seed(0)
-    return Mlnrnn(IksaConfig(classes=3, cues=2)).eval()
+    return Extractor(NetworkConfig(classes=3, cues=2)).eval()
 
 
 @given(st.data())
@@ -47,7 +49,11 @@ def test_a_window_keeps_both_entities_whole(data):
     assert [kept[windows.slot(np.array([at]))[0]] for at in (left[0], right[0])] == [left[0], right[0]]
 
 
-def test_a_score_does_not_depend_on_padding_or_batch(model):
+@pytest.mark.parametrize("encoder", ["iksa", "cnn", "pcnn", "transformer"])
+def test_a_score_does_not_depend_on_padding_or_batch(encoder):
+    config = NetworkConfig(classes=3, cues=2, encoder=encoder, sentence_dim=60)
+    bert = {"model_type": "bert", "hidden_size": 127, "num_attention_heads": 1, "num_hidden_layers": 1, "vocab_size": 9}
+    model = Extractor(config, Transformer(config, build_encoder(bert), [1, 2]) if encoder == "transformer" else None)
     instances = random_instances(40, np.random.default_rng(1))
     _, alone = model.encode_all(instances, WORDS, CPU)
     with torch.no_grad():
@@ -55,7 +61,9 @@ def test_a_score_does_not_depend_on_padding_or_batch(model):
         assert model.classify(together.sentence).numpy() == pytest.approx(alone, abs=1e-5)
 
 
-def test_a_bag_score_does_not_depend_on_the_order_of_its_sentences(model):
+@pytest.mark.parametrize("method", ["momil", "att", "one"])
+def test_a_bag_score_does_not_depend_on_the_order_of_its_sentences(method):
+    model = Extractor(NetworkConfig(classes=3, cues=2, bag_method=method))
     vectors = np.random.default_rng(2).normal(size=(12, 80)).astype(np.float32)
     scores = [model.score_bags(rows, np.array([0, 12]), CPU) for rows in (vectors, vectors[::-1].copy())]
     assert scores[0] == pytest.approx(scores[1], abs=1e-6)
@@ -75,7 +83,7 @@ def test_training_finds_the_keyword_in_noisy_bags(model, name):
     instances.tokens[instances.offsets[:-1:3] + 1] = classes
     labels = classes[:, None] == np.arange(2)
     bags = Bags(instances, np.arange(0, 901, 3), labels, (~labels).astype(np.float32))
-    train_mlnrnn(model, bags, WORDS, TrainingConfig(epochs=12, batch_instances=64), device)
+    train_extractor(model, bags, WORDS, TrainingConfig(epochs=12, batch_size=64), device)
     scores = model.score_bags(model.encode_all(instances, WORDS, device)[0], bags.offsets, device)
     assert ((scores > 0.5) == labels).mean() > 0.95
     on_cpu = model.score_bags(model.encode_all(instances, WORDS, CPU)[0], bags.offsets, CPU)
@@ -86,3 +94,20 @@ def test_the_networks_import_nothing_that_a_bare_gpu_host_lacks():
     code = "import sys, kgpop.models.training, kgpop.models.q_learning; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"duckdb", "spacy", "prefect", "pydantic", "sqlalchemy", "transformers"} & set(loaded)
+
+
+def test_a_batch_that_does_not_fit_the_device_is_halved_with_the_same_result(model, monkeypatch):
+    instances = random_instances(64, np.random.default_rng(5), longest=8)
+    expected, whole, sizes = model.encode_all(instances, WORDS, CPU)[1], model.encoder.forward, []
+
+    def cramped(batch):
+        if len(batch.real) > 16:
+            raise torch.OutOfMemoryError
+        sizes.append(len(batch.real))
+        return whole(batch)
+
+    monkeypatch.setattr(model.encoder, "forward", cramped)
+    assert model.encode_all(instances, WORDS, CPU)[1] == pytest.approx(expected, abs=1e-5)
+    labels, sizes[:] = np.ones((64, 2), bool), []
+    train_extractor(model, Bags(instances, np.arange(65), labels, 0.0 * labels), WORDS, TrainingConfig(epochs=1), CPU)
+    assert sizes == [16] * 4

@@ -1,0 +1,55 @@
+import pytest
+
+from kgpop.check.claims import question, template_of
+from kgpop.check.entailment import entailments
+from kgpop.models.device import Device
+from kgpop.settings import Settings
+
+
+@pytest.mark.parametrize(
+    ("label", "claim"),
+    [
+        ("place of birth", "O is the place of birth of S."),
+        ("birthPlace", "O is the birth place of S."),
+        ("has_parent", "O is the parent of S."),
+        ("country of citizenship", "S's country of citizenship is O."),
+        ("founded by", "S is founded by O."),
+        ("works for", "S works for O."),
+        ("treats", "S treats O."),
+        ("is part of", "S is part of O."),
+        ("member of", "S is a member of O."),
+        ("member of sports team", "S is a member of the sports team O."),
+        ("award received", "S received the award O."),
+        ("headquarters location", "O is the headquarters location of S."),
+    ],
+)
+def test_a_label_becomes_a_sentence(label, claim):
+    assert template_of(label).format(subject="S", object="O") == claim
+
+
+def cited(text, subject, object, name=None):
+    spans = {
+        f"{side}_span": [10 + text.index(word), 10 + text.index(word) + len(word)]
+        for side, word in (("subject", subject), ("object", object))
+    }
+    return spans | {
+        "text": text,
+        "start": 10,
+        "names": [name, None],
+        "subject_antecedent": name and [0, 3],
+        "object_antecedent": None,
+    }
+
+
+def test_a_pronoun_gives_way_to_its_name_and_asides_are_left_out():
+    asked = question(
+        cited("His home (since 1900) was\r\nin {object} Rome [1].", "His", "Rome", "Leo"), "{subject} in {object}"
+    )
+    assert asked == ("Leo's home was in {object} Rome.", "Leo in Rome")
+
+
+def test_the_checker_tells_what_is_stated_from_what_is_only_likely():
+    texts = ["Ida Roe died at home in Ghent in 1950.", "Ida Roe lived and wrote in Ghent for years."]
+    questions = [question(cited(text, "Ida Roe", "Ghent"), template_of("place of death")) for text in texts]
+    stated, likely = entailments(questions, Settings().checker, Device.choose(), workers=1)
+    assert stated > 0.9 and likely < 0.2
