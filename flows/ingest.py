@@ -12,7 +12,7 @@ from kgpop.corpus.intake import Intake
 from kgpop.flows import monitoring, tasks
 from kgpop.flows.runner import Runner
 from kgpop.settings import Settings
-from kgpop.steps import choices, graph
+from kgpop.steps import choices, graph, reviews
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.folder import Workspace
@@ -30,7 +30,7 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
         intake = run.call(tasks.read_corpus, job=job)
         job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
         job = replace(job, model=choices.given_model(job, intake.refused, notes))
-        _link(run, job, intake)
+        job = _link(run, job, intake)
         if settings.retrain or not job.model:
             from kgpop.flows.train import train
 
@@ -48,7 +48,7 @@ def forget(workspace: str, document: str) -> Report:
         current = job.workspace.current()
         job = replace(job, kb=current.kb, model=current.model)
         intake = run.call(tasks.forget_document, job=job, document=document)
-        _link(run, job, intake)
+        job = _link(run, job, intake)
         return _publish(run, job, run_id, intake, current.counts["predicates"], [])
 
 
@@ -56,17 +56,18 @@ def forget(workspace: str, document: str) -> Report:
 def _running(settings: Settings, command: str) -> Iterator[tuple[Runner, Job, str]]:
     workspace, run = Workspace.create(settings.workspace), Runner(settings.workers)
     monitoring.show_progress()
-    with workspace.recording(command) as run_id:
+    with workspace.writing(), workspace.recorded(command) as run_id:
         try:
             yield run, Job(settings, workspace.catalog.current()), run_id
         finally:
             run.release()
 
 
-def _link(run: Runner, job: Job, intake: Intake) -> None:
+def _link(run: Runner, job: Job, intake: Intake) -> Job:
     _for_missing(run, tasks.annotate, job, job.annotations, intake)
     run.map(tasks.digest_names, [] if job.workspace.shards.exists(job.kb, NAME_DIGESTS) else [{"job": job}])
     _for_missing(run, tasks.link, job, job.sentences, intake)
+    return reviews.with_verdicts(job, intake.documents, job.sentences)
 
 
 def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:
@@ -82,6 +83,8 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
     )
     run.call(tasks.commit, job=job, run=run_id, report=report, intake=intake, snapshot=snapshot)
     monitoring.publish_artifacts(job, report)
+    if job.settings.store_url:
+        notes += run.call(tasks.send, job=job)
     return report
 
 

@@ -41,7 +41,7 @@ def prefect_environment(workspace: Path, *, ui_port: int | None = None) -> Itera
         yield environment | {"PREFECT_API_URL": address.read_text("utf-8")}
         return
     try:
-        with _listen(ui_port or 0) as listener, (home / "server.log").open("wb") as log:
+        with listen(ui_port or 0) as listener, (home / "server.log").open("wb") as log:
             origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
             if ui_port is None:
                 shared.release()
@@ -55,12 +55,15 @@ def prefect_environment(workspace: Path, *, ui_port: int | None = None) -> Itera
         shared.release()
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int, host: str = "127.0.0.1") -> socket.socket:
     """Listening before the server starts lets clients wait in the queue instead of polling."""
     try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise InputError(f"Port {port} cannot be used: {error.strerror}. Pass another --port.") from None
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Port {port} of {host} cannot be used: {error}. Pass another port.") from None
+    # asyncio sets this only on sockets that it made. Without it, each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _server_settings(origin: str, home: Path, *, has_ui: bool) -> dict[str, str]:
@@ -82,5 +85,7 @@ if __name__ == "__main__":
     import uvicorn
     from prefect.server.api.server import create_app
 
-    config = uvicorn.Config(create_app(), log_level="warning", timeout_graceful_shutdown=2)
+    from kgpop.server.guard import Guard
+
+    config = uvicorn.Config(Guard(create_app()), log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])

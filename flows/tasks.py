@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from prefect import Task
+from prefect.blocks.system import Secret
 from prefect.cache_policies import NO_CACHE
 
 from kgpop.corpus.intake import Intake
+from kgpop.endpoint import credentials_from_environment
 from kgpop.kb import tables
-from kgpop.steps import graph, history, shard
+from kgpop.steps import graph, history, remote, shard
 from kgpop.steps.job import Job
 
 
@@ -46,6 +48,13 @@ def _import_kb(job: Job) -> str:
     return tables.import_kb(job.workspace, job.settings)
 
 
+def _send(job: Job) -> list[str]:
+    """A Secret block's value is a token, or a mapping with a user and a password."""
+    secret: Any = job.settings.store_secret and Secret.load(job.settings.store_secret)
+    value = secret.get() if secret else credentials_from_environment("KGPOP_STORE")
+    return remote.send(job.workspace, job.settings, value if isinstance(value, dict) else {"token": str(value)})
+
+
 read_corpus = stage("read corpus", _read_corpus)
 forget_document = stage("forget", _forget)
 import_kb = stage("read KB", _import_kb)
@@ -58,3 +67,4 @@ fuse = stage("fuse", graph.fuse)
 check = stage("check", graph.check)
 write_snapshot = stage("publish", graph.write_snapshot)
 commit = stage("commit", history.commit)
+send = stage("send to the store", _send)

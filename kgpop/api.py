@@ -1,27 +1,36 @@
 """The Python API. Each command of the CLI is one call here."""
 
+import asyncio
+import os
 import shutil
+import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from kgpop.bags.relations import read_wanted
 from kgpop.corpus.files import find_sources
-from kgpop.errors import InputError
+from kgpop.errors import BusyError, InputError
 from kgpop.flows.launch import launch, serve_schedule
+from kgpop.flows.server import listen, prefect_environment
 from kgpop.graph import explain, export, query
+from kgpop.graph.query_pool import QueryPool
 from kgpop.graph.snapshot import SnapshotFiles
-from kgpop.kb.rdf import find_files
+from kgpop.kb.sources import find_files
 from kgpop.settings import Settings
+from kgpop.template import write_template
 from kgpop.workspace import models
 from kgpop.workspace.catalog import Run
 from kgpop.workspace.folder import Workspace
 
 if TYPE_CHECKING:
     import rdflib
+
+    from kgpop.steps.preview import Preview
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,18 @@ class Project:
                 raise InputError(f"{target} holds other files. Give the demo a new or empty folder.")
         return cls(target, **{"workspace": target / "workspace"} | settings)
 
+    def init(self) -> Path:
+        """Write a commented kgpop.toml for the corpus and the KB into the project's folder, and return its path."""
+        self.check_paths()
+        return write_template(self._folder, self.settings.corpus, self.settings.kb)
+
+    def check(self) -> "Preview":
+        """Try the corpus and the KB on a sample, in seconds. The workspace is not touched."""
+        from kgpop.steps.preview import preview
+
+        self.check_paths()
+        return preview(self.settings)
+
     def run(self) -> Report:
         """Read new and changed documents, train if there is no model or `retrain` is set, and publish."""
         self.check_paths()
@@ -107,10 +128,51 @@ class Project:
     def rollback(self) -> str:
         """Restore the previous graph and model, and return the id of the run that made them."""
         from kgpop.steps.history import roll_back
+        from kgpop.steps.reviews import publish_verdicts
 
         workspace = Workspace.open(self.settings.workspace)
-        with workspace.recording("rollback") as run:
-            return roll_back(workspace, run).run
+        with workspace.writing():
+            with workspace.recorded("rollback") as run:
+                restored = roll_back(workspace, run)
+            publish_verdicts(workspace)
+            self._send(workspace)
+        return restored.run
+
+    def serve(self, *, port: int = 8000, host: str = "127.0.0.1", prefect_port: int | None = None) -> None:
+        """Serve SPARQL at /sparql and the explorer at /, with the Prefect UI beside them, until stopped.
+
+        A `host` other than this machine's loopback needs a token in the variable KGPOP_TOKEN.
+        """
+        from kgpop.server import app, guard
+
+        root, token = Workspace.open(self.settings.workspace).root, os.getenv("KGPOP_TOKEN", "").strip()
+        if not token and not guard.is_loopback(host):
+            raise InputError(f"Serving on {host} needs a token. Put a long random one in the variable KGPOP_TOKEN.")
+        with listen(port, host) as listener, prefect_environment(root, ui_port=prefect_port or 0) as environment:
+            address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            prefect = environment.get("PREFECT_UI_URL") or environment["PREFECT_API_URL"].removesuffix("/api")
+            print(f"Explorer: {address}/\nSPARQL: {address}/sparql\nPrefect UI: {prefect}", file=sys.stderr, flush=True)
+            actions = {"record_verdict": self._record_verdict, "publish_verdicts": self._publish_verdicts}
+            app.serve(self.settings, listener, token=token, prefect_url=prefect, **actions)
+
+    def review(self, subject: str, predicate: str, object: str, verdict: Literal["accept", "reject"] | None) -> bool:
+        """Give a verdict on a triple, named by IRIs or labels, or withdraw one with None.
+
+        Returns whether the graph shows it yet. While a run is on, it waits for the next run or `serve`.
+        """
+        self._record_verdict(subject, predicate, object, verdict)
+        return self._publish_unless_busy()
+
+    def reviews(self) -> list[dict[str, Any]]:
+        """Every verdict, as the lines that `import_reviews` reads."""
+        return Workspace.open(self.settings.workspace).catalog.reviews()
+
+    def import_reviews(self, path: str | PathLike[str]) -> bool:
+        """Add the verdicts in a JSON Lines file. Of two on one triple, the later stays. Returns as `review` does."""
+        from kgpop.graph.reviews import import_reviews
+
+        import_reviews(Workspace.open(self.settings.workspace).catalog, Path(path))
+        return self._publish_unless_busy()
 
     def status(self) -> Status:
         workspace = Workspace.open(self.settings.workspace)
@@ -125,8 +187,26 @@ class Project:
         return Status(workspace.root, runs[:10], graph, workspace.models / snapshot.model, conflicts)
 
     def query(self, sparql: str) -> query.Result:
-        """Evaluate a SPARQL query over the union of the graphs. The result is pyoxigraph's."""
+        """Evaluate a SPARQL query over the union of the graphs, in this process. The result is pyoxigraph's."""
         return query.run_query(self._current().open_store(), sparql)
+
+    def answer(self, sparql: str, *, accept: str = "*/*") -> bytes:
+        """A query's result as the endpoint would give it for an Accept header, within the same limits."""
+
+        async def ask() -> bytes:
+            async with QueryPool(self.settings) as pool:
+                return (await pool.ask(store, sparql, accept)).body
+
+        store = self._current().store
+        with ThreadPoolExecutor(1) as thread:  # the caller's own thread may have an event loop, as a notebook's does
+            return thread.submit(asyncio.run, ask()).result()
+
+    def text(self, document: str) -> str:
+        """The text of a document as kgpop holds it, which is what the evidence's offsets count in."""
+        with self._current().engine() as db:
+            for row in db.rows("document_text", id=document):
+                return str(row["text"])
+        raise InputError(f"The workspace holds no document {document!r}. Use the id that `kgpop explain` shows.")
 
     def dataset(self) -> "rdflib.Dataset":
         """The current graph as a read-only rdflib dataset, whose default graph is the union of the named ones."""
@@ -146,6 +226,34 @@ class Project:
     def export(self, output: BinaryIO, *, format: str = "jsonl", min_confidence: float | None = None) -> None:
         """Write the same facts as jsonl, csv, parquet, nt, nq, ttl or trig."""
         export.export(self._current(), format, min_confidence, output)
+
+    def _record_verdict(self, subject: str, predicate: str, object: str, verdict: Any) -> None:
+        from kgpop.graph.reviews import record_verdict
+
+        record_verdict(self._current(), subject, predicate, object, verdict)
+
+    def _publish_verdicts(self) -> None:
+        from kgpop.steps.reviews import publish_verdicts
+
+        workspace = Workspace.open(self.settings.workspace)
+        with workspace.writing(briefly=True):
+            if publish_verdicts(workspace):
+                self._send(workspace)
+
+    def _publish_unless_busy(self) -> bool:
+        try:
+            self._publish_verdicts()
+        except BusyError:
+            return False
+        return True
+
+    def _send(self, workspace: Workspace) -> None:
+        """Between runs there is no Prefect to read a secret from, so a store that needs one waits for the next."""
+        from kgpop.endpoint import credentials_from_environment
+        from kgpop.steps.remote import send
+
+        if self.settings.store_url and not self.settings.store_secret:
+            send(workspace, self.settings, credentials_from_environment("KGPOP_STORE"))
 
     def _current(self) -> SnapshotFiles:
         workspace = Workspace.open(self.settings.workspace)

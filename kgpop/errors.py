@@ -9,8 +9,32 @@ class InputError(KgpopError):
     """A document, KB, query, model or setting that kgpop cannot use."""
 
 
+class UnreadableFileError(InputError):
+    """A file that cannot be used at all. A corpus skips it, and counts it under its `reason`."""
+
+    def __init__(self, message: str, reason: str = "unreadable") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
 class WorkspaceError(KgpopError):
     """A workspace that is missing, busy, or not in a state that allows the request."""
+
+
+class BusyError(WorkspaceError):
+    """A workspace that a run is writing to."""
+
+
+class OutageError(KgpopError, ConnectionError):
+    """A server that does not answer now, and may later. A task that raises it is retried."""
+
+
+class QueryError(InputError):
+    """A SPARQL request that is refused, with the HTTP status that says why."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 def is_disk_full(error: BaseException) -> bool:

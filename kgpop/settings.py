@@ -1,14 +1,19 @@
 """Every setting, read from flags, then `KGPOP_*` variables, then `kgpop.toml`."""
 
+import codecs
 import difflib
+import json
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
+from kgpop.dates import Order
 from kgpop.errors import InputError
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -26,6 +31,29 @@ def _as_paths(value: Any) -> Any:
     return [value] if isinstance(value, str | Path) else value
 
 
+def _as_paths_or_urls(value: Any) -> Any:
+    def converted(item: Any) -> Any:
+        return _checked_url(item) if re.match("https?://", item) else Path(item)
+
+    items = _as_paths(value)
+    return [converted(item) if isinstance(item, str) else item for item in items] if isinstance(items, list) else items
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("give the name of an encoding, such as windows-1251") from None
+
+
+def _checked_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
+        raise ValueError("give an http or https URL without a user or password, which go in environment variables")
+    return url
+
+
+Url = Annotated[str, AfterValidator(_checked_url)]
 Paths = Annotated[list[Path], NoDecode, BeforeValidator(_as_paths)]
 
 
@@ -36,7 +64,7 @@ class Settings(BaseSettings):
 
     workspace: Path = Path("workspace")
     corpus: Paths = []
-    kb: Paths = []
+    kb: Annotated[list[Path | Url], NoDecode, BeforeValidator(_as_paths_or_urls)] = []
     relations: Path | None = None
     model: Path | None = None
     retrain: bool = False
@@ -47,6 +75,10 @@ class Settings(BaseSettings):
     min_confidence: float = Field(0.8, ge=0.1, le=1)
     base_iri: str = Field("urn:kgpop:", pattern=r'^[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`]*$')
     include_kb: bool = False
+
+    columns: dict[Literal["text", "id", "title", "date", "url"], str] = {}
+    date_order: Order | None = None
+    legacy_encoding: Annotated[str, AfterValidator(_known_encoding)] = "windows-1252"
 
     language: str = "en"
     label_predicates: list[str] = [f"{_RDFS}label", f"{_SKOS}prefLabel", *_schema("name")]
@@ -62,6 +94,12 @@ class Settings(BaseSettings):
     claims: dict[str, Annotated[str, Field(pattern=r"\{subject\}.*\{object\}|\{object\}.*\{subject\}")]] = {}
     min_aligned_facts: int = Field(20, ge=3)
     seed: int = 0
+
+    store_url: Url | None = None
+    store_query_url: Url | None = None
+    store_secret: str | None = None
+    query_seconds: float = Field(60, gt=0)
+    query_megabytes: float = Field(100, gt=0)
 
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -89,6 +127,8 @@ class Settings(BaseSettings):
             raise InputError(f'A KGPOP_* variable is not valid: {error}. Write a list as JSON: ["a", "b"].') from None
         except ValidationError as error:
             raise InputError("\n".join(_explain(problem) for problem in error.errors())) from None
+        if "language" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"language": _language_of(settings.spacy_model)})
         return settings._with_absolute_paths(project, set(given))
 
     def _with_absolute_paths(self, project: Path, given: set[str]) -> Self:
@@ -101,9 +141,18 @@ class Settings(BaseSettings):
         return self.model_copy(update={name: absolute(name, value) for name, value in self})
 
 
+def _language_of(spacy_model: str) -> str:
+    """A pipeline's folder records its language, and a published pipeline's name starts with it."""
+    meta = Path(spacy_model, "meta.json")
+    if meta.is_file():
+        return str(json.loads(meta.read_text("utf-8"))["lang"])
+    return named[1] if (named := re.match("([a-z]{2,3})_", spacy_model)) else "en"
+
+
 def _explain(problem: Any) -> str:
     name = str(problem["loc"][0])
     if problem["type"] != "extra_forbidden":
-        return f"The setting {name} cannot be {problem['input']!r}: {problem['msg']}."
+        shown = re.sub(r"(?<=://).*@", "***@", repr(problem["input"]))
+        return f"The setting {name} cannot be {shown}: {problem['msg'].removeprefix('Value error, ')}."
     close = difflib.get_close_matches(name, Settings.model_fields, n=1)
     return f"There is no setting {name!r}. " + (f"Did you mean {close[0]!r}?" if close else "See docs/settings.md.")

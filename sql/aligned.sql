@@ -3,7 +3,10 @@
 WITH
 found AS (
     SELECT DISTINCT predicate, head, tail, head_kind, tail_kind
-    FROM pairs JOIN kb_facts ON head = subject AND tail = object
+    FROM pairs JOIN (
+        SELECT subject, predicate, object FROM kb_facts
+        UNION ALL SELECT subject, predicate, left(object, -6) FROM kb_facts WHERE object LIKE 'urn:kgpop:date:____-__-__'
+    ) ON head = subject AND tail = object
 ),
 totals AS (SELECT predicate, count(DISTINCT (head, tail)) AS facts FROM found GROUP BY ALL),
 heads AS (SELECT predicate, head_kind AS kind, count(*) AS uses FROM found GROUP BY ALL),

@@ -13,7 +13,7 @@ cited AS (
         bag, relation,
         min_by(
             {
-                'document': document, 'start': start, 'end': start + length(text), 'text': text,
+                'document': document, 'start': start, 'end': start + length(text), 'page': page, 'text': text,
                 'subject_span': head.span, 'object_span': tail.span,
                 'subject_antecedent': head.antecedent, 'object_antecedent': tail.antecedent,
                 'names': [head.stands_for, tail.stands_for], 'keywords': keywords

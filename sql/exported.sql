@@ -1,9 +1,10 @@
 -- A row is a triple as `kgpop export` gives it.
 SELECT
-    subject, predicate, object, subject_label, predicate_label, object_label, confidence, in_kb, status,
+    subject, predicate, if(object_datatype IS NULL, object, object_label) AS object, object_datatype,
+    subject_label, predicate_label, object_label, confidence, in_kb, status,
     [
         {
-            'document': e.document, 'start': e.start, 'end': e."end", 'text': e.text,
+            'document': e.document, 'start': e.start, 'end': e."end", 'page': e.page, 'text': e.text,
             'subject_span': e.subject_span, 'object_span': e.object_span,
             'subject_antecedent': e.subject_antecedent, 'object_antecedent': e.object_antecedent
         } FOR e IN evidence

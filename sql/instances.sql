@@ -2,7 +2,7 @@
 SELECT * EXCLUDE (arguments, readings, keywords, vector), arguments[1] AS head, arguments[2] AS tail, readings, keywords, vector
 FROM (
     SELECT
-        version, document, start, text, key, input, readings, vector,
+        version, document, start, page, text, key, input, readings, vector,
         [[starts[k + 1], starts[k + 1] + length(words[k + 1])] FOR k IN keywords] AS keywords,
         [
             {

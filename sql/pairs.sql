@@ -21,7 +21,7 @@ SELECT
     h.lot AS head_lot, h.kind AS head_kind, t.kind AS tail_kind, t.list AS tail_list
 FROM mentions AS h JOIN mentions AS t USING (input)
 WHERE h.entity <> t.entity
-    AND h.form <> 'demonym'
+    AND h.form NOT IN ('demonym', 'date')
     AND (t.form <> 'demonym' OR list_contains(t.describes, h.at))
     AND (abs(h.at - t.at) <= 20 OR least(h.at, t.at) = 0)
     -- Under a negation or a plan only neighbours count, as in "was not born in Lille, France".

@@ -1,12 +1,18 @@
 -- A row is one quad of the graph, as a line of N-Quads, so that the difference of two graphs is a set difference.
 -- A JSON string is also an N-Quads string, so `to_json` quotes all text.
 WITH
-statements AS (
-    SELECT *, '<' || $base_iri || 'fact/' || md5(concat_ws(' ', subject, predicate, object)) || '>' AS node FROM cited
+triples AS (
+    SELECT
+        *,
+        md5(concat_ws(' ', subject, predicate, object)) AS name,
+        '<' || $base_iri || 'fact/' || name || '>' AS node,
+        coalesce('"' || object_label || '"^^<' || object_datatype || '>', '<' || object || '>') AS value
+    FROM (FROM cited UNION ALL BY NAME SELECT * EXCLUDE (cited) FROM facts WHERE status = 'rejected')
 ),
+statements AS (FROM triples WHERE status <> 'rejected'),
 citations AS (
     SELECT
-        node, place, e.start, e."end", e.text, id, title, sha256,
+        node, place, e.start, e."end", e.page, e.text, id, title, sha256, date, url,
         '<' || $base_iri || 'document/' || version || '>' AS source,
         '<' || $base_iri || 'evidence/' || version || '/' || e.start || '-' || e."end" AS stem
     FROM (SELECT node, unnest(evidence) AS e, generate_subscripts(evidence, 1) AS place FROM statements)
@@ -27,7 +33,7 @@ new_types AS (
     ) AS classes (kind, class) USING (kind)
 ),
 names AS (
-    SELECT iri, label FROM entities
+    SELECT iri, label FROM entities WHERE kind <> 'date'
     UNION SELECT predicate, predicate_label FROM chosen
     UNION SELECT iri, label FROM kb_classes WHERE iri IN (SELECT type FROM kb_types) AND iri NOT IN (SELECT iri FROM entities)
 ),
@@ -42,13 +48,24 @@ provenance AS (
         ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/1999/02/22-rdf-syntax-ns#Statement>',
         ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#subject> <' || subject || '>',
         ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#predicate> <' || predicate || '>',
-        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#object> <' || object || '>',
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#object> ' || value,
         ' <urn:kgpop:confidence> "' || confidence || '"^^<http://www.w3.org/2001/XMLSchema#decimal>',
         ' <urn:kgpop:inSeedKb> "' || in_kb || '"^^<http://www.w3.org/2001/XMLSchema#boolean>',
         ' <http://www.w3.org/ns/prov#wasAttributedTo> <' || $base_iri || 'model/' || $model || '>',
         ' <http://www.w3.org/ns/prov#wasGeneratedBy> <' || $base_iri || 'run/' || run || '>'
     ]) AS triple
     FROM statements
+    UNION ALL
+    SELECT '<' || $base_iri || 'review/' || name || '>' || unnest([
+        ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <urn:kgpop:Review>',
+        ' <urn:kgpop:verdict> "' || verdict || '"',
+        ' <urn:kgpop:reviewOf> ' || node,
+        ' <urn:kgpop:reviewedSubject> <' || subject || '>',
+        ' <urn:kgpop:reviewedPredicate> <' || predicate || '>',
+        ' <urn:kgpop:reviewedObject> ' || value,
+        ' <http://www.w3.org/ns/prov#generatedAtTime> "' || reviewed_at || '"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
+    ])
+    FROM triples WHERE verdict IS NOT NULL
     UNION ALL
     SELECT node || ' <http://www.w3.org/ns/prov#wasDerivedFrom> ' || stem || '>' FROM citations
     UNION ALL
@@ -57,6 +74,7 @@ provenance AS (
     SELECT stem || unnest([
         '> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#SpecificResource>',
         '> <http://www.w3.org/ns/oa#hasSource> ' || source,
+        '> <urn:kgpop:page> "' || page || '"^^<http://www.w3.org/2001/XMLSchema#integer>',
         '> <http://www.w3.org/ns/oa#hasSelector> ' || stem || '/position>',
         '> <http://www.w3.org/ns/oa#hasSelector> ' || stem || '/quote>',
         '/position> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#TextPositionSelector>',
@@ -65,15 +83,17 @@ provenance AS (
         '/quote> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#TextQuoteSelector>',
         '/quote> <http://www.w3.org/ns/oa#exact> ' || to_json(text)
     ])
-    FROM (SELECT DISTINCT stem, source, start, "end", text FROM citations)
+    FROM (SELECT DISTINCT stem, source, start, "end", page, text FROM citations)
     UNION ALL
     SELECT source || unnest([
         ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/prov#Entity>',
         ' <http://purl.org/dc/terms/identifier> ' || to_json(id),
         ' <http://purl.org/dc/terms/title> ' || to_json(nullif(title, '')),
+        ' <http://purl.org/dc/terms/source> ' || to_json(url),
+        ' <http://purl.org/dc/terms/date> "' || date || '"^^<http://www.w3.org/2001/XMLSchema#' || if(length(date) = 4, 'gYear>', 'date>'),
         ' <urn:kgpop:sha256> ' || to_json(sha256)
     ])
-    FROM (SELECT DISTINCT source, id, title, sha256 FROM citations)
+    FROM (SELECT DISTINCT source, id, title, sha256, date, url FROM citations)
     UNION ALL
     SELECT '<' || $base_iri || 'run/' || run || '>' || unnest([
         ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/prov#Activity>',
@@ -95,7 +115,7 @@ seed AS (
 )
 SELECT triple || ' <' || $base_iri || 'graph/' || graph || E'> .\n' AS line, unhex(md5(line)) AS hash
 FROM (
-    SELECT '<' || subject || '> <' || predicate || '> <' || object || '>' AS triple, 'facts' AS graph FROM chosen
+    SELECT '<' || subject || '> <' || predicate || '> ' || value AS triple, 'facts' AS graph FROM statements
     UNION ALL SELECT triple, 'labels' FROM labels
     UNION ALL SELECT triple, 'provenance' FROM provenance WHERE triple IS NOT NULL
     UNION ALL SELECT triple, 'kb' FROM seed

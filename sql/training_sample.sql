@@ -1,5 +1,6 @@
 -- A row is a sentence to train on. Each relation brings up to $positives true bags and $negatives bags that the KB
 -- denies, each with its sentences of smallest hash, and $others sentences are drawn from all. Copies count once.
+-- Every sentence that a reviewer has judged is added.
 WITH
 ranked AS (
     SELECT *, row_number() OVER (PARTITION BY relation, verdict ORDER BY md5_number(concat(head, tail, $seed))) AS rank
@@ -19,5 +20,7 @@ for_bags AS (
 ),
 visible AS (SELECT key, min(input) AS input FROM pairs WHERE NOT list_contains($hidden_lots::TINYINT[], head_lot) GROUP BY key)
 SELECT input FROM visible SEMI JOIN for_bags USING (key)
+UNION
+SELECT input FROM verdicts WHERE input IS NOT NULL
 UNION
 (SELECT input FROM visible ORDER BY abs(key) LIMIT $others)

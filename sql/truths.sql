@@ -1,4 +1,5 @@
--- A row is a fact of one of the model's relations that the KB states, or implies by an inverse or by nesting.
+-- A row is a fact of one of the model's relations that the KB states, or implies: by an inverse, as the year of
+-- a day, or by nesting.
 -- `is_stated` is false for those implied by nesting, which are neither labels nor errors.
 WITH RECURSIVE
 facts AS (SELECT subject, relation, object, nests, inverses FROM kb_facts JOIN profiles ON predicate = iri),
@@ -14,6 +15,8 @@ FROM (
     SELECT subject, relation, object, true AS is_stated FROM facts
     UNION ALL
     SELECT object, unnest(inverses), subject, true FROM facts
+    UNION ALL
+    SELECT subject, relation, left(object, -6), true FROM facts WHERE object LIKE 'urn:kgpop:date:____-__-__'
     UNION ALL
     SELECT subject, relation, object, false FROM chains
 )

@@ -1,4 +1,6 @@
+import json
 import os
+import shutil
 import tempfile
 
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from kgpop import Project, Report
 from kgpop.flows.server import QUIET, prefect_environment
-from support import SAMPLE, kgpop
+from support import HOSTILE, PREFIXES, SAMPLE, kgpop, write_jsonl
 
 os.environ |= QUIET | {"PREFECT_SERVER_EPHEMERAL_ENABLED": "false", "PREFECT_HOME": tempfile.mkdtemp()}
 settings.register_profile(
@@ -51,3 +53,25 @@ def ingest(prefect_server, demo):
         return project
 
     return run
+
+
+@pytest.fixture(scope="session")
+def hostile(ingest, tmp_path_factory):
+    """A project whose document id, title, sentence and one label would each break out of a careless quote."""
+    folder = tmp_path_factory.mktemp("hostile")
+    text = f"🙂 Lise Meitner was born in Vienna in 1878, {HOSTILE}."
+    write_jsonl(folder / "corpus/a.jsonl", [{"id": HOSTILE, "title": HOSTILE, "text": text}])
+    quoted = json.dumps(HOSTILE, ensure_ascii=False)
+    turtle = f'ex:note rdfs:comment {quoted}@en . ex:Meitner a schema:Person ; rdfs:label {quoted} ; skos:altLabel "Lise Meitner" .'
+    (folder / "more.ttl").write_text(PREFIXES + turtle, "utf-8")
+    return ingest(folder, kb=[SAMPLE / "kb.ttl", folder / "more.ttl"], include_kb=True), text
+
+
+@pytest.fixture(scope="module")  # Playwright keeps an event loop running, under which Prefect's calls turn async
+def browser():
+    """Debian's Chromium, which reaches nothing but this machine."""
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)

@@ -1,15 +1,22 @@
 """Helpers that several test modules share."""
 
 import json
+import os
+import shutil
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 
+import psutil
 import pyarrow as pa
 import pytest
 import torch
 
+from kgpop import Project
 from kgpop.annotate import pipeline
 from kgpop.annotate.documents import annotate
 from kgpop.kb import tables
@@ -23,6 +30,7 @@ DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.i
 ROOT = Path(__file__).parent.parent
 KGPOP = str(Path(sys.executable).with_name("kgpop"))
 SAMPLE = Path(str(resources.files("kgpop.demo") / "project"))
+HOSTILE = '=1+1 "quoted" \\ \\u0022 <script>alert(1)</script> } ; DROP ALL \r\n🙂'
 EX, SCHEMA = "https://example.org/kb/", "https://schema.org/"
 PREFIXES = f"""
 @prefix ex: <{EX}> . @prefix schema: <{SCHEMA}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -36,6 +44,46 @@ def kgpop(*arguments, check=True, **options):
     assert not check or done.returncode == 0, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.1)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def started(*command, **options):
+    """Start a process, and end it and all that it started when the block ends."""
+    with subprocess.Popen(list(map(str, command)), text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            for each in [*psutil.Process(process.pid).children(True), process] if process.poll() is None else []:
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
+
+
+def copy_of(demo, folder):
+    """A copy of the demo project, without its history in Prefect."""
+    shutil.copytree(demo.settings.workspace.parent, folder, ignore=shutil.ignore_patterns("prefect"))
+    return Project(folder, workspace=folder / "workspace")
+
+
+@contextmanager
+def serving(project, *flags, **variables):
+    """Run `kgpop serve`, and yield the explorer's address and the Prefect UI's."""
+    environment = os.environ | {"KGPOP_WORKSPACE": str(project.settings.workspace)} | variables
+    with started(KGPOP, "serve", "--port", 0, *flags, env=environment, stderr=subprocess.PIPE) as server:
+        explorer, _, prefect = (server.stderr.readline().split()[-1] for _ in range(3))
+        yield explorer.rstrip("/"), prefect
 
 
 def sample_documents():
@@ -54,11 +102,13 @@ def triples(facts):
 
 
 class Kb:
-    """A KB from Turtle, imported into a workspace."""
+    """A KB from Turtle and any further sources, imported into a workspace."""
 
-    def __init__(self, folder, turtle, **settings):
-        (folder / "kb.ttl").write_text(PREFIXES + turtle, "utf-8")
-        self.settings = Settings.load(folder, kb=folder / "kb.ttl", workspace=folder / "workspace", **settings)
+    def __init__(self, folder, turtle, *more, **settings):
+        (folder / "given.ttl").write_text(PREFIXES + turtle, "utf-8")
+        self.settings = Settings.load(
+            folder, kb=[folder / "given.ttl", *more], workspace=folder / "workspace", **settings
+        )
         self.workspace = Workspace.create(self.settings.workspace)
         with self.workspace.writing():
             self.stage = tables.import_kb(self.workspace, self.settings)

@@ -1,5 +1,6 @@
 """Annotate a shard of documents with tokens, sentences and named entities. Nothing here depends on the KB."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from kgpop.workspace.schemas import ANNOTATIONS
 
 _PASSAGE_CHARS = 20_000  # a longer text goes through NER in passages, which bounds memory
 _BATCH_CHARS = 200_000
+_FIRST_LINE = re.compile(r"\s*([^\r\n]+)[\r\n]\s*(?=[^\sa-z])")
 
 
 def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
@@ -22,7 +24,7 @@ def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
     rows: list[dict[str, Any]] = [
         {"version": version, "starts": [], "ends": [], "entities": []} for version in documents["version"].to_pylist()
     ]
-    for batch in _batches(texts):
+    for batch in _batches(texts, documents["title"].to_pylist()):
         docs = [nlp.make_doc(texts[row][start:end]) for row, start, end in batch]
         for (row, start, _), doc, entities in zip(batch, docs, find_entities(nlp, docs), strict=True):
             _append(rows[row], doc, start, entities)
@@ -33,11 +35,11 @@ def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
     return pa.Table.from_pylist(rows, ANNOTATIONS)
 
 
-def _batches(texts: list[str]) -> Iterator[list[tuple[int, int, int]]]:
+def _batches(texts: list[str], titles: list[str]) -> Iterator[list[tuple[int, int, int]]]:
     """Group passages (row, start, end), those of similar documents' lengths together and each text's in order."""
     batch, size = [], 0
     for row in sorted(range(len(texts)), key=lambda row: len(texts[row])):
-        for start, end in _passages(texts[row]):
+        for start, end in _passages(texts[row], titles[row]):
             batch.append((row, start, end))
             size += end - start
             if size >= _BATCH_CHARS:
@@ -46,8 +48,10 @@ def _batches(texts: list[str]) -> Iterator[list[tuple[int, int, int]]]:
     yield batch
 
 
-def _passages(text: str) -> Iterator[tuple[int, int]]:
-    start = 0
+def _passages(text: str, title: str) -> Iterator[tuple[int, int]]:
+    """A first line that only repeats the title is passed over, so that the text opens with its first sentence."""
+    heading = _FIRST_LINE.match(text, 0, 1000)
+    start = heading.end() if heading and heading[1].split() == title.split() else 0
     while len(text) - start > _PASSAGE_CHARS:
         limit = start + _PASSAGE_CHARS
         cuts = (text.rfind(mark, start + _PASSAGE_CHARS // 2, limit) + 1 for mark in ("\n\n", ". ", " "))

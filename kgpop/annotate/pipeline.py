@@ -1,6 +1,7 @@
 """Find, fetch and load the spaCy pipeline."""
 
 import asyncio
+import re
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ _URL = "https://conda.anaconda.org/conda-forge/noarch/spacy-model-{name}-{versio
 _SHA256 = {
     "en_core_web_sm": "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121",
     "en_core_web_md": "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
+    "de_core_news_sm": "5b21a34874c4b6c77b34f3df43e5c95c6215551d92961ddaaf208f4887ab9dfc",
 }
 _UNUSED = ["tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer"]
 
@@ -64,6 +66,8 @@ def load(name: str) -> Language:
     nlp = spacy.load(locate(name), exclude=_UNUSED)
     if "ner" not in nlp.pipe_names:
         raise InputError(f"The spaCy pipeline {name!r} has no `ner` component. Set spacy_model to one that has.")
+    if infixes := getattr(nlp.tokenizer, "infix_finditer", None):  # so that a dash parts two years
+        nlp.tokenizer.infix_finditer = re.compile(rf"{infixes.__self__.pattern}|(?<=\d)[–—](?=\d)").finditer  # type: ignore[attr-defined]
     ops = NumpyOps(use_blis=False)  # thinc's own BLIS has no kernels for recent processors
     for layer in nlp.get_pipe("ner").model.walk():  # type: ignore[attr-defined]
         layer.ops = ops

@@ -43,7 +43,7 @@ class BagModel:
     entities: Entities
 
     def prepare(self, rows: list[Row]) -> Prepared:
-        """Make a bag of each pair. A sentence that is repeated for another label counts once, and order does not count."""
+        """Make a bag of each pair. A sentence repeated for another label counts once, and order not at all."""
         grouped: dict[Pair, list[Row]] = defaultdict(list)
         for row in rows:
             grouped[row.pair].append(row)

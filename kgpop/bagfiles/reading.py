@@ -48,7 +48,7 @@ def read_rows(path: Path, known: Collection[str] | None = None) -> list[Row]:
 
 
 def read_relations(train: Path, rel2id: Path | None) -> list[str] | None:
-    """The relations of the given rel2id.json, or of the only one beside the training file, in the order of their ids."""
+    """The relations of the given rel2id.json, or of the only one beside the training file, by their ids."""
     beside = sorted(train.parent.glob("*rel2id.json"))
     if not (path := rel2id or (beside[0] if len(beside) == 1 else None)):
         return None

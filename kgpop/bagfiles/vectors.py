@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from kgpop.errors import InputError
-from kgpop.files import extension, open_bytes, open_text
+from kgpop.files import extension, open_bytes, open_utf8
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class WordVectors:
 
 def _read_text(path: Path) -> tuple[list[str], list[np.ndarray]]:
     words, rows = list[str](), list[np.ndarray]()
-    with open_text(path) as lines:
+    with open_utf8(path) as lines:
         for number, line in enumerate(lines, 1):
             fields = line.rstrip(" \r\n").split(" ")
             if not line.strip() or (number == 1 and len(fields) == 2):  # word2vec's header

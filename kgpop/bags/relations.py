@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from kgpop.errors import InputError
+from kgpop.files import open_text
 from kgpop.workspace.engine import Engine
 
 _LOTS = 60  # as in sql/kb_facts.sql
@@ -31,17 +32,22 @@ class Plan:
     folds: list[list[int]]  # for each network, the lots of the subjects that it never trains on; the first is kept
 
 
+def aligned_relations(db: Engine, wanted: list[str] | None) -> list[Relation]:
+    """The wanted relations, or all of the KB's, as the engine's `sentences` show them."""
+    db.create("pairs", known_only=True)
+    known = [Relation(**row) for row in db.rows("aligned")]
+    if wanted is None:
+        return known
+    by_name = {name: relation for relation in known for name in (relation.label, relation.iri)}
+    return list({r.iri: r for r in (by_name.get(name) or Relation(name, name, 0, [], []) for name in wanted)}.values())
+
+
 def plan_training(db: Engine, wanted: list[str] | None, *, min_facts: int) -> Plan:
     """Take the wanted relations, or all of the KB's, that have enough aligned facts.
 
     A sixth of the subjects are set aside. With few facts, further networks set aside other sixths, to calibrate only.
     """
-    db.create("pairs", known_only=True)
-    known = [Relation(**row) for row in db.rows("aligned")]
-    if wanted is not None:
-        by_name = {name: relation for relation in known for name in (relation.label, relation.iri)}
-        chosen = {relation.iri: relation for relation in (by_name.get(n) or Relation(n, n, 0, [], []) for n in wanted)}
-        known = list(chosen.values())
+    known = aligned_relations(db, wanted)
     relations = sorted((relation for relation in known if relation.facts >= min_facts), key=lambda r: r.iri)
     if not relations:
         best = ", ".join(f"{r.label} ({r.facts})" for r in sorted(known, key=lambda r: -r.facts)[:5]) or "none"
@@ -60,10 +66,8 @@ def read_wanted(path: Path | None) -> list[str] | None:
     """Read a file with one relation's IRI or label on each line."""
     if path is None:
         return None
-    try:
-        lines = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"The relations file {path} cannot be read: {error}. Check --relations.") from None
+    with open_text(path) as text:
+        lines = [line.strip() for line in text]
     if wanted := [line.strip("<>") for line in lines if line and not line.startswith("#")]:
         return wanted
     raise InputError(f"{path} lists no relation. Write one IRI on each line, or leave out --relations.")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from kgpop.cli import bagfiles, reading, running
+from kgpop.cli import bagfiles, reading, reviewing, running
 from kgpop.errors import KgpopError
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 for command in (
     running.demo,
+    running.init,
+    running.check,
     running.run,
     running.forget,
     running.rollback,
@@ -22,11 +24,14 @@ for command in (
     reading.status,
     reading.query,
     reading.explain,
+    reading.text,
     reading.export,
+    reading.serve,
     bagfiles.train,
     bagfiles.evaluate,
 ):
     app.command()(command)
+app.add_typer(reviewing.app, name="review")
 
 
 def main() -> None:

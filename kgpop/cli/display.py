@@ -4,14 +4,16 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
 if TYPE_CHECKING:
     from kgpop.api import Report, Status
     from kgpop.graph.explain import Explanation
+    from kgpop.steps.preview import Preview
 
+_RELATIONS_SHOWN = 50
 _CONTROL = re.compile(r"\r\n|[\x00-\x1f\x7f-\x9f]")
 _QUERY = """SELECT ?subject ?relation ?object ?confidence WHERE {
     ?fact kgp:inSeedKb false ; kgp:confidence ?confidence ; rdf:subject/rdfs:label ?subject ;
@@ -81,22 +83,46 @@ def status(found: "Status") -> None:
     )
 
 
+def preview(found: "Preview", needed: int) -> None:
+    print("Files:", ", ".join(f"{count:,} {_text(kind)}" for kind, count in found.files.items()))
+    print(
+        f"Read {found.files_read:,} of {sum(found.files.values()):,} files, which hold {found.documents:,} documents."
+    )
+    _skips(found.skipped, examples=5)
+    print("KB: {entities:,} named entities and {facts:,} facts.".format(**found.kb))
+    linked, mentions = found.links["linked to the KB"], found.links["mentions"]
+    print(f"In a sample of {found.share:.1%} of the text, {linked:,} of {mentions:,} mentions link to the KB.\n")
+    rows = [[r["label"], r["aligned"], r["expected"], "yes" if r["is_enough"] else "no"] for r in found.relations]
+    table(["relation", "aligned facts in the sample", "expected in all", "enough"], rows[:_RELATIONS_SHOWN])
+    if len(rows) > _RELATIONS_SHOWN:
+        print(f"And {len(rows) - _RELATIONS_SHOWN:,} more relations.")
+    enough = sum(relation["is_enough"] for relation in found.relations)
+    print(f"\n{enough:,} of {len(rows):,} relations should have the {needed} aligned facts that training needs.")
+    if not enough:
+        print("Add documents about the KB's entities, add facts or aliases to the KB, or run with --model.")
+
+
 def explanation(found: "Explanation") -> None:
     print(_text(f"{found.subject_label} | {found.predicate_label} | {found.object_label}"))
     print(f"  <{found.subject}> <{found.predicate}> <{found.object}>")
     print(f"  Confidence {found.confidence:.2f}; the text alone gives {found.text_score:.2f}.")
     print(f"  {_text(found.reason)}{' The seed KB has this fact.' if found.in_kb else ''}")
     for cited in found.evidence:
-        print(f"\n  {_text(cited.document)} [{cited.start}:{cited.end}]\n    {_text(cited.text)}")
+        page = f", page {cited.page}" if cited.page else ""
+        print(f"\n  {_text(cited.document)}{page} [{cited.start}:{cited.end}]\n    {_text(cited.text)}")
         print(_text(f"    subject: {cited.quote(cited.subject_span)}; object: {cited.quote(cited.object_span)}"))
         print(_text(f"    keywords: {' '.join(map(cited.quote, cited.keywords))}"))
     print()
 
 
 def _remarks(report: "Report", *, examples: int | None) -> None:
-    for reason, skip in report.skipped.items():
+    _skips(report.skipped, examples=examples)
+    for note in report.notes:
+        print(_text(note))
+
+
+def _skips(skipped: dict[str, dict[str, Any]], *, examples: int | None) -> None:
+    for reason, skip in skipped.items():
         print(f"Skipped ({reason}): {skip['count']:,}")
         for example in skip["examples"][:examples]:
             print(f"  {_text(example)}")
-    for note in report.notes:
-        print(_text(note))

@@ -3,11 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
+Part = Annotated[str, Argument(help="An IRI or a label.")]
+Document = Annotated[str, Argument(help="The document's id.")]
 Workspace = Annotated[Path | None, Option(help="The workspace's folder.", show_default="./workspace")]
-Corpus = Annotated[list[Path] | None, Option(help="A file or folder of documents. Repeatable.")]
-Kb = Annotated[list[Path] | None, Option(help="An RDF file of the seed KB, or a folder of them. Repeatable.")]
+Corpus = Annotated[list[Path] | None, Option(help="A file, folder or glob of documents. Repeatable.")]
+Kb = Annotated[
+    list[str] | None,
+    Option(metavar="PATH", help="An RDF file, a table, a folder of them, or an endpoint's URL. Repeatable."),
+]
 Relations = Annotated[Path | None, Option(help="A file with the IRI of each relation to extract, one a line.")]
 Model = Annotated[Path | None, Option(help="A model folder, or a workspace whose current model to use.")]
 Prune = Annotated[bool | None, Option("--prune", help="Drop the documents that have left the corpus.")]

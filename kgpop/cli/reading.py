@@ -1,5 +1,6 @@
-"""The commands that only read a workspace."""
+"""The commands that read a workspace."""
 
+import json
 import sys
 from typing import Annotated, Literal
 
@@ -7,8 +8,15 @@ from typer import Argument, Option
 
 import kgpop
 from kgpop.cli import display, options
+from kgpop.cli.options import Part
+from kgpop.graph.vocabulary import ExportFormat
 
-Part = Annotated[str, Argument(help="An IRI or a label.")]
+_MEDIA = {
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "json": "application/json",
+    "ttl": "text/turtle",
+}
 
 
 def status(workspace: options.Workspace = None) -> None:
@@ -22,13 +30,30 @@ def query(
     workspace: options.Workspace = None,
 ) -> None:
     """Query the graph with SPARQL."""
-    from kgpop.graph.query import as_table, write_result
+    from kgpop.graph.query import ROWS
 
-    result = kgpop.Project(workspace=workspace).query(sys.stdin.read() if sparql == "-" else sparql)
+    text = sys.stdin.read().removeprefix("\ufeff") if sparql == "-" else sparql
+    answer = kgpop.Project(workspace=workspace).answer(text, accept=_MEDIA.get(format, ROWS))
     if format == "table":
-        display.table(*as_table(result))
+        header, *rows = json.loads(answer)
+        display.table(header, rows)
     else:
-        write_result(result, format, sys.stdout.buffer)
+        sys.stdout.buffer.write(answer)
+
+
+def text(document: options.Document, workspace: options.Workspace = None) -> None:
+    """Write a document's extracted text, which the evidence's offsets count in."""
+    sys.stdout.buffer.write(kgpop.Project(workspace=workspace).text(document).encode())
+
+
+def serve(
+    port: Annotated[int, Option(help="The port of the explorer and of /sparql.")] = 8000,
+    host: Annotated[str, Option(help="Any address but loopback needs a token in KGPOP_TOKEN.")] = "127.0.0.1",
+    prefect_port: Annotated[int | None, Option(help="The Prefect UI's port.", show_default="any free one")] = None,
+    workspace: options.Workspace = None,
+) -> None:
+    """Serve the SPARQL endpoint, the explorer and the Prefect UI, until stopped."""
+    kgpop.Project(workspace=workspace).serve(port=port, host=host, prefect_port=prefect_port)
 
 
 def explain(subject: Part, predicate: Part, object: Part, workspace: options.Workspace = None) -> None:
@@ -38,7 +63,7 @@ def explain(subject: Part, predicate: Part, object: Part, workspace: options.Wor
 
 
 def export(
-    format: Annotated[Literal["jsonl", "csv", "parquet", "nt", "nq", "ttl", "trig"], Option()] = "jsonl",
+    format: Annotated[ExportFormat, Option()] = "jsonl",
     min_confidence: Annotated[
         float | None, Option(min=0, max=1, help="Below the workspace's, this adds unpublished candidates.")
     ] = None,

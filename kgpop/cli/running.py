@@ -1,9 +1,9 @@
-"""The commands that change a workspace."""
+"""The commands that set up and change a workspace."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import kgpop
 from kgpop.cli import display, options
@@ -17,6 +17,19 @@ def demo(
     """Write a small, model-written sample project into DIR, and run it."""
     project = kgpop.Project.demo(folder, workers=workers, device=device)
     display.summary(project.run(), project.settings.workspace)
+
+
+def init(corpus: options.Corpus = None, kb: options.Kb = None) -> None:
+    """Write a commented kgpop.toml for your paths."""
+    print(f"Wrote {kgpop.Project(corpus=corpus, kb=kb).init()}. Try it with `kgpop check`.")
+
+
+def check(corpus: options.Corpus = None, kb: options.Kb = None, relations: options.Relations = None) -> None:
+    """Sample the inputs, and show what a run would read, link and learn. Exits with 1 if it could not train."""
+    project = kgpop.Project(corpus=corpus, kb=kb, relations=relations)
+    found = project.check()
+    display.preview(found, project.settings.min_aligned_facts)
+    raise Exit(0 if found.can_train else 1)
 
 
 def run(
@@ -42,7 +55,7 @@ def run(
     display.summary(project.run(), project.settings.workspace)
 
 
-def forget(document: Annotated[str, Argument(help="The document's id.")], workspace: options.Workspace = None) -> None:
+def forget(document: options.Document, workspace: options.Workspace = None) -> None:
     """Remove a document, and the facts that rest on it alone."""
     project = kgpop.Project(workspace=workspace)
     display.summary(project.forget(document), project.settings.workspace)

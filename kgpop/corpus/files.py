@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from kgpop.errors import InputError
@@ -25,16 +26,34 @@ class Source:
 
 
 def find_sources(corpus: list[Path]) -> list[Source]:
-    """Return each file under the given files and folders once, leaving out hidden files and workspaces."""
+    """Return each file under the given files, folders and globs once, leaving out hidden files and workspaces."""
     if not corpus:
         raise InputError("No corpus is set. Pass --corpus a file or folder of documents, or set it in kgpop.toml.")
     found: dict[Path, Source] = {}
     for root in corpus:
-        if not root.exists():
-            raise InputError(f"The corpus path {root} does not exist. Check --corpus.")
-        for source in _walk(root) if root.is_dir() else [Source(root, root.parent)]:
+        for source in _walk(root) if root.is_dir() else [Source(root, root.parent)] if root.exists() else _glob(root):
             found.setdefault(source.path, source)
     return list(found.values())
+
+
+def _glob(pattern: Path) -> list[Source]:
+    """The files that a pattern such as news/**/*.pdf matches, below the last folder that it names in full."""
+    root = next((parent for parent in pattern.parents if parent.is_dir()), pattern.parent)
+    parts = pattern.relative_to(root).parts
+    if not any(mark in "".join(parts) for mark in "*?["):
+        raise InputError(f"The corpus path {pattern} does not exist. Check --corpus.")
+    if found := [source for source in _walk(root) if _matches(source.path.relative_to(root).parts, parts)]:
+        return found
+    raise InputError(f"No file matches {pattern}. Check --corpus.")
+
+
+def _matches(path: tuple[str, ...], pattern: tuple[str, ...]) -> bool:
+    """A pattern that matches a folder matches all that is in it."""
+    if not pattern or not path:
+        return not pattern
+    if pattern[0] == "**":
+        return _matches(path, pattern[1:]) or _matches(path[1:], pattern)
+    return fnmatch(path[0], pattern[0]) and _matches(path[1:], pattern[1:])
 
 
 def _walk(root: Path) -> Iterator[Source]:
@@ -50,4 +69,4 @@ def _walk(root: Path) -> Iterator[Source]:
                 seen.add(real)
                 entered.append(name)
         subfolders[:] = entered
-        yield from (Source(Path(folder, name), root) for name in sorted(names) if not name.startswith("."))
+        yield from (Source(Path(folder, name), root) for name in sorted(names) if not name.startswith((".", "~$")))

@@ -8,14 +8,13 @@ from typing import Any
 
 from kgpop.corpus.files import Source, find_sources
 from kgpop.corpus.packing import Packer, repack
-from kgpop.corpus.readers import Document, Skipped, read_documents
+from kgpop.corpus.readers import read_documents
+from kgpop.corpus.records import Document, Fields, Skipped, Skips
 from kgpop.errors import InputError
 from kgpop.settings import Settings
 from kgpop.workspace.catalog import Changes, Held
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
-
-_EXAMPLES = 20  # skips named for each reason; all are counted
 
 
 class Intake:
@@ -26,7 +25,7 @@ class Intake:
         self._before = workspace.catalog.documents()
         self._after = dict(self._before)
         self._packer = Packer(workspace.shards, settings.shard_chars)
-        self._skips: dict[str, dict[str, Any]] = {}
+        self._skips, self._fields = Skips(), Fields(settings)
         refused = workspace.catalog.refused()
         self.changes = Changes(readmitted=refused if settings.readmit else set())
         self.refused = refused - self.changes.readmitted
@@ -35,7 +34,10 @@ class Intake:
     def read_corpus(self) -> None:
         """Take in new and changed documents. One that has left the corpus stays, unless `prune` is set."""
         sources = {self._relative(source.path): source for source in find_sources(self._settings.corpus)}
-        known, stamps = self._workspace.catalog.sources(), {name: _stamp(source) for name, source in sources.items()}
+        known, stamps = (
+            self._workspace.catalog.sources(),
+            {name: _stamp(source) + self._fields.key for name, source in sources.items()},
+        )
         unchanged = {name for name, stamp in stamps.items() if known.get(name) == stamp and not self._settings.readmit}
         seen = {held.id: held for held in self._before.values() if held.source in unchanged}
         clashes, damaged, unsettled = self._read({n: s for n, s in sources.items() if n not in unchanged}, seen)
@@ -51,10 +53,9 @@ class Intake:
                     del self._after[held.id]
         self.changes.sources = {name: stamp for name, stamp in stamps.items() if name not in damaged | unsettled}
         if not self._after:
-            skips = "".join(f"\n  {skip['examples'][0]}" for skip in self._skips.values())
+            skips = "".join(f"\n  {skip['examples'][0]}" for skip in self._skips.by_reason.values())
             raise InputError(
-                f"No document could be read from {', '.join(map(str, self._settings.corpus))}. "
-                f"Pass --corpus text files, or JSON Lines or Parquet files with a text field.{skips}"
+                f"No document could be read from {', '.join(map(str, self._settings.corpus))}. Check --corpus.{skips}"
             )
         self._pack()
 
@@ -83,7 +84,7 @@ class Intake:
             if id_ not in self._before or self._before[id_].version != held.version
         )
         counts = {"held": len(self._after), "added": kinds["added"], "changed": kinds["changed"]}
-        return {"documents": counts | {"removed": len(self.changes.removed)}, "skipped": self._skips}
+        return {"documents": counts | {"removed": len(self.changes.removed)}, "skipped": self._skips.by_reason}
 
     def _read(self, sources: dict[str, Source], seen: dict[str, Held]) -> tuple[set[str], set[str], set[str]]:
         """Add the files' documents to `seen`.
@@ -95,16 +96,20 @@ class Intake:
         places: dict[str, str] = {}
         for name, source in sources.items():
             root = self._relative(source.root)
-            for document in read_documents(source):
+            for document in read_documents(source, self._fields):
+                self._skips.admit(document)
                 if isinstance(document, Skipped):
-                    self._skip(document)
-                    (unsettled if document.reason == "empty" else damaged).add(name)
+                    (unsettled if document.reason == "empty" and document.place != str(source.path) else damaged).add(
+                        name
+                    )
                     continue
+                if document.remark:
+                    unsettled.add(name)
                 document = self._unique(document, root, seen)
-                version = key(document.id, document.title, document.text)
+                version = key(*document.content)
                 held = self._before.get(document.id)
                 if version in self.refused:
-                    self._skip(Skipped(document.place, "forgotten or rolled back", "--readmit takes it in again"))
+                    self._skips.add(Skipped(document.place, "forgotten or rolled back", "--readmit takes it in again"))
                     if held:
                         seen.setdefault(held.id, held._replace(source=name))
                     continue
@@ -114,7 +119,7 @@ class Intake:
                         clashes.add(document.id)
                         unsettled.add(str(other.source))
                         first = places.get(document.id) or (self._workspace.root / str(other.source)).resolve()
-                        self._skip(Skipped(document.place, "duplicate id", f"{first} has {document.id!r} too"))
+                        self._skips.add(Skipped(document.place, "duplicate id", f"{first} has {document.id!r} too"))
                     continue
                 shard = held.shard if held and held.version == version else ""
                 if not shard:
@@ -151,13 +156,6 @@ class Intake:
         self.shards = sorted({held.shard for held in self._after.values()})
         self.changes.written = [held for id_, held in self._after.items() if self._before.get(id_) != held]
         self.changes.removed = sorted(self._before.keys() - self._after.keys())
-
-    def _skip(self, skipped: Skipped) -> None:
-        entry = self._skips.setdefault(skipped.reason, {"count": 0, "examples": []})
-        entry["count"] += 1
-        if len(entry["examples"]) < _EXAMPLES:
-            example = ": ".join(filter(None, (skipped.place, skipped.detail or skipped.reason)))
-            entry["examples"].append(example.encode(errors="backslashreplace").decode())
 
     def _relative(self, path: Path) -> str:
         return os.fsencode(os.path.relpath(path, self._workspace.root)).decode(errors="backslashreplace")

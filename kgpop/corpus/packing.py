@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import defaultdict
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgpop.corpus.readers import Document
+from kgpop.corpus.records import Document
 from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Held
 from kgpop.workspace.keys import key
@@ -21,12 +22,12 @@ class Packer:
     def __init__(self, shards: Shards, shard_chars: int) -> None:
         self.shard_of: dict[str, str] = {}  # by version
         self._shards, self._limit = shards, shard_chars
-        self._rows: dict[str, tuple[str, ...]] = {}
+        self._rows: dict[str, dict[str, Any]] = {}
         self._chars = 0
 
     def add(self, version: str, document: Document) -> None:
         sha256 = hashlib.sha256(document.text.encode()).hexdigest()
-        self._rows[version] = (version, document.id, document.title, document.text, sha256)
+        self._rows[version] = vars(document) | {"version": version, "sha256": sha256}
         self._chars += len(document.text)
         if self._chars >= self._limit:
             self.flush()
@@ -36,8 +37,7 @@ class Packer:
             return
         name = key(*self._rows)
         if not self._shards.exists(DOCUMENTS, name):
-            columns = [list(column) for column in zip(*self._rows.values(), strict=True)]
-            self._shards.write(DOCUMENTS, name, pa.table(columns, schema=schemas.DOCUMENTS))
+            self._shards.write(DOCUMENTS, name, pa.Table.from_pylist(list(self._rows.values()), schemas.DOCUMENTS))
         self.shard_of |= dict.fromkeys(self._rows, name)
         self._rows, self._chars = {}, 0
 

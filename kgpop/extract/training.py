@@ -57,12 +57,13 @@ def fit_selector(networks: Networks, sample: Sample, *, seed: int, device: Devic
 
 
 def fit_reader(
-    networks: Networks, sample: Sample, checked: pa.Table | None, *, encoder: str, seed: int, device: Device
+    networks: Networks, sample: Sample, corrections: list[pa.Table], *, encoder: str, seed: int, device: Device
 ) -> None:
-    """`checked` has the checker's answers, for `Lessons.corrected`."""
+    """`corrections` are the checker's and the reviewers', for `Lessons.corrected`."""
     examples, vocabulary = load_examples(sample, networks.relations, networks.cues), networks.vocabulary
     lessons = Lessons.of(examples, _clean_labels(networks, examples, device))
-    lessons = lessons.corrected(checked, examples.sentences) if checked else lessons
+    for checked in filter(len, corrections):
+        lessons = lessons.corrected(checked, examples.sentences)
     passages = Passages(examples.sentences, lessons.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
     epochs, batch_size = _schedule(len(passages.widths), epochs=2, largest_batch=48, steps=220)
     torch.manual_seed(seed)

@@ -11,7 +11,7 @@ from kgpop.workspace.engine import Engine
 from kgpop.workspace.keys import key
 from kgpop.workspace.schemas import ANSWERS, CHECKS
 
-CONFIRMED = 0.75  # a lower entailment lowers the confidence in proportion
+CONFIRMED = 0.75  # the entailment at which no further sentence is tried
 _TRUSTED = {"well_learned": 1000, "sure": 0.8}  # see sql/doubtful.sql
 _SENTENCES_TRIED = 3
 

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from kgpop.dates import DATE_IRI
 from kgpop.errors import InputError
 from kgpop.graph.snapshot import SnapshotFiles
 
 _REASONS = {
     "published": "Published: its confidence reaches the threshold of {threshold}.",
+    "accepted": "Published: a reviewer accepted it.",
+    "rejected": "Not published: a reviewer rejected it.",
     "uncertain": "Not published: its confidence is below the threshold of {threshold}.",
     "unconfirmed": "Not published: the checker does not find that the sentence states it.",
     "ill-typed": "Not published: it breaks the domain or range that the KB declares for this relation.",
@@ -23,6 +26,7 @@ class Evidence:
     document: str
     start: int
     end: int
+    page: int | None  # of a PDF
     text: str
     subject_span: list[int]
     object_span: list[int]
@@ -46,6 +50,8 @@ class Explanation:
     text_score: float  # how clearly the best sentence states it
     in_kb: bool
     status: str
+    verdict: str | None  # a reviewer's
+    reviewed_at: str | None
     reason: str
     evidence: list[Evidence]
 
@@ -65,7 +71,10 @@ def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> 
 
 
 def _explanation(row: dict[str, Any], threshold: float) -> Explanation:
-    reason = _REASONS[row["status"]].format(threshold=threshold, rival=row["rival_label"] or row["rival"])
+    rival = row["rival_label"] or (row["rival"] or "").removeprefix(DATE_IRI)
+    reason = _REASONS["accepted" if row["verdict"] == "accept" else row["status"]].format(
+        threshold=threshold, rival=rival
+    )
     row |= {"reason": reason, "evidence": [_fill(Evidence, cited) for cited in row["evidence"]]}
     return _fill(Explanation, row)
 

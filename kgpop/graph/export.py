@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, get_args
 
 import pyoxigraph as ox
 
 from kgpop.errors import InputError
 from kgpop.graph.publish import write_parquet
-from kgpop.graph.snapshot import PREFIXES, SnapshotFiles, as_text
+from kgpop.graph.snapshot import SnapshotFiles, as_text
 from kgpop.graph.spreadsheet import write_csv
+from kgpop.graph.vocabulary import PREFIXES, ExportFormat
 
-FORMATS = ("jsonl", "csv", "parquet", "nt", "nq", "ttl", "trig")
+FORMATS = get_args(ExportFormat)
 _COLUMNS = [
     "subject",
     "predicate",
     "object",
+    "object_datatype",
     "subject_label",
     "predicate_label",
     "object_label",
@@ -23,7 +25,7 @@ _COLUMNS = [
     "in_kb",
     "status",
 ]
-_LEAD_COLUMNS = ["document", "start", "end", "text"]
+_LEAD_COLUMNS = ["document", "start", "end", "page", "text"]
 
 
 def facts(files: SnapshotFiles, min_confidence: float | None) -> Iterator[dict[str, Any]]:
@@ -31,8 +33,11 @@ def facts(files: SnapshotFiles, min_confidence: float | None) -> Iterator[dict[s
     with files.engine() as db:
         files.choose(db, min_confidence)
         for row in (row for batch in db.stream("exported") for row in batch.to_pylist()):
-            cited = [{name: value for name, value in one.items() if value is not None} for one in row["evidence"]]
-            yield row | {"evidence": cited}
+            yield _without_nulls(row) | {"evidence": list(map(_without_nulls, row["evidence"]))}
+
+
+def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if value is not None}
 
 
 def export(files: SnapshotFiles, format: str, min_confidence: float | None, output: BinaryIO) -> None:

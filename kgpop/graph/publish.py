@@ -11,6 +11,7 @@ import pyoxigraph as ox
 from kgpop.graph.snapshot import SnapshotFiles, as_text
 from kgpop.workspace.engine import engine
 
+_CHANGES_LISTED = 10_000  # added facts, and as many retracted ones, for the explorer
 _LOAD_QUADS = 500_000  # at a time, which bounds the loader's memory
 
 
@@ -24,6 +25,8 @@ def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -
             old and old.snapshot.model == new.snapshot.model,
         )
         write_parquet(new.facts, db.stream("attributed", run=new.snapshot.run, now=now, same_model=bool(same_model)))
+        changed = db.stream("changed_facts", count=_CHANGES_LISTED)
+        write_parquet(new.workspace.changes / f"{new.snapshot.run}.parquet", changed)
         return db.rows("fact_changes")
 
 

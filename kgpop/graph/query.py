@@ -1,47 +1,116 @@
-"""SPARQL over a snapshot, and its results as text."""
+"""Read-only SPARQL over a store, and its results as text."""
 
-from typing import BinaryIO
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, BinaryIO
 
 import pyoxigraph as ox
 
-from kgpop.errors import InputError
-from kgpop.graph.snapshot import PREFIXES
+from kgpop.errors import QueryError
 from kgpop.graph.spreadsheet import write_csv
+from kgpop.graph.vocabulary import PREFIXES
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+MAX_QUERY_BYTES = 100_000
+_EMPTY = ox.Store()
+ROWS = "application/vnd.kgpop.rows+json"  # a header and rows of plain values, for tables
+# The formats of each kind of result, the default first.
+_OF_SOLUTIONS = {
+    "application/sparql-results+json": ox.QueryResultsFormat.JSON,
+    "application/sparql-results+xml": ox.QueryResultsFormat.XML,
+    "text/csv": None,
+    "text/tab-separated-values": ox.QueryResultsFormat.TSV,
+    "application/json": ox.QueryResultsFormat.JSON,
+    "application/xml": ox.QueryResultsFormat.XML,
+    ROWS: None,
+}
+_OF_TRIPLES = {
+    "text/turtle": ox.RdfFormat.TURTLE,
+    "application/n-triples": ox.RdfFormat.N_TRIPLES,
+    "application/rdf+xml": ox.RdfFormat.RDF_XML,
+    "application/ld+json": ox.RdfFormat.JSON_LD,
+    "application/json": ox.RdfFormat.JSON_LD,
+    "text/csv": None,
+    ROWS: None,
+}
 
 
-def run_query(store: ox.Store, sparql: str) -> Result:
-    """Evaluate a read-only query over the union of the graphs, with the usual prefixes declared."""
+def run_query(store: ox.Store, sparql: str, graphs: Sequence[str] = (), named: Sequence[str] = ()) -> Result:
+    """Evaluate a query with the usual prefixes declared. Unless it is given a dataset, it sees all graphs' union."""
+    if len(sparql.encode(errors="replace")) > MAX_QUERY_BYTES:
+        raise too_long()
     try:
-        return store.query(sparql, use_default_graph_as_union=True, prefixes=PREFIXES)
-    except SyntaxError as error:
+        if _has_keyword(sparql, "service"):
+            raise QueryError("The query is not valid, or uses SERVICE, which is not allowed to reach other hosts.", 400)
+        dataset: dict[str, Any] = {"use_default_graph_as_union": not _has_keyword(sparql, "from")}
+        if graphs or named:
+            dataset = {"default_graph": list(map(ox.NamedNode, graphs)), "named_graphs": list(map(ox.NamedNode, named))}
+        return store.query(sparql, prefixes=PREFIXES, **dataset)
+    except (SyntaxError, ValueError) as error:
         reason = " ".join(str(error).split())[:200]
-        raise InputError(
+        raise QueryError(
             f"The query is not valid SPARQL: {reason}. Give a SELECT, ASK, CONSTRUCT or DESCRIBE."
         ) from None
 
 
-def as_table(result: Result) -> tuple[list[str], list[list[str]]]:
+def too_long() -> QueryError:
+    return QueryError(f"The query is longer than {MAX_QUERY_BYTES:,} bytes. Split it into several.", 413)
+
+
+def write_result(result: Result, accept: str, output: BinaryIO) -> str:
+    """Write a result in the format that an HTTP Accept header likes best, and return that media type."""
+    formats: dict[str, Any] = _OF_TRIPLES if isinstance(result, ox.QueryTriples) else _OF_SOLUTIONS
+    if not (media := _negotiate(accept, list(formats))):
+        kind = "A CONSTRUCT or DESCRIBE" if formats is _OF_TRIPLES else "A SELECT or ASK"
+        raise QueryError(f"{kind} cannot be given as {accept}. Ask for one of {', '.join(list(formats)[:-1])}.", 406)
+    if media == "text/csv":
+        write_csv(*_as_table(result), output)
+    elif media == ROWS:
+        header, rows = _as_table(result)
+        output.write(f"[{json.dumps(header)}".encode())
+        for row in rows:
+            output.write(f",{json.dumps(row)}".encode())
+        output.write(b"]")
+    elif isinstance(result, ox.QueryTriples):
+        ox.serialize(result, output, formats[media], prefixes=PREFIXES)
+    else:
+        result.serialize(output, formats[media])
+    return media
+
+
+def _has_keyword(sparql: str, keyword: str) -> bool:
+    """Whether Oxigraph itself would read the word as a keyword, and not as part of a string, an IRI or a name.
+
+    Only a keyword breaks the query when it is misspelt. So no second parser can disagree with the real one.
+    """
+    if keyword not in sparql.lower():
+        return False
+    try:
+        _EMPTY.query(re.sub(f"(?i){keyword}", lambda word: f"{word[0][0]}zq{word[0][1:]}", sparql), prefixes=PREFIXES)
+    except SyntaxError:
+        return True
+    return False
+
+
+def _as_table(result: Result) -> tuple[list[str], Any]:
     """Any result as a header and rows of plain values."""
     if isinstance(result, ox.QueryBoolean):
         return ["answer"], [[str(bool(result)).lower()]]
     is_graph = isinstance(result, ox.QueryTriples)
     header = ["subject", "predicate", "object"] if is_graph else [variable.value for variable in result.variables]  # type: ignore[union-attr]
-    return header, [["" if term is None else getattr(term, "value", str(term)) for term in row] for row in result]
+    return header, (["" if term is None else getattr(term, "value", str(term)) for term in row] for row in result)
 
 
-def write_result(result: Result, format: str, output: BinaryIO) -> None:
-    """Write a result as csv, tsv or json, or the result of a CONSTRUCT or DESCRIBE as csv, json or ttl."""
-    if format == "csv":
-        write_csv(*as_table(result), output)
-    elif isinstance(result, ox.QueryTriples):
-        if format == "tsv":
-            raise InputError("A CONSTRUCT or DESCRIBE gives a graph. Use --format ttl, json, csv or table.")
-        ox.serialize(
-            result, output, ox.RdfFormat.TURTLE if format == "ttl" else ox.RdfFormat.JSON_LD, prefixes=PREFIXES
-        )
-    elif format == "ttl":
-        raise InputError("Only a CONSTRUCT or DESCRIBE gives Turtle. Use --format table, csv, tsv or json.")
-    else:
-        result.serialize(output, ox.QueryResultsFormat.from_extension(format))
+def _negotiate(accept: str, offered: list[str]) -> str | None:
+    """The most specific range decides a type's quality. Of equals, the one that the header names first wins."""
+    ranges: dict[str, tuple[float, int]] = {}
+    for place, item in enumerate((accept.strip() or "*/*").lower().split(",")):
+        quality = re.search(r";\s*q=([01](?:\.\d*)?)", item)
+        ranges.setdefault(item.partition(";")[0].strip(), (float(quality[1]) if quality else 1.0, -place))
+
+    def liking(media: str) -> tuple[float, int]:
+        return ranges.get(media) or ranges.get(f"{media.partition('/')[0]}/*") or ranges.get("*/*", (0.0, 0))
+
+    best = max(offered, key=liking)
+    return best if liking(best)[0] else None

@@ -15,16 +15,6 @@ from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.shards import DOCUMENTS
 
-PREFIXES = {
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
-    "prov": "http://www.w3.org/ns/prov#",
-    "oa": "http://www.w3.org/ns/oa#",
-    "dcterms": "http://purl.org/dc/terms/",
-    "kgp": "urn:kgpop:",
-}
-
 
 class SnapshotFiles:
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
@@ -32,6 +22,8 @@ class SnapshotFiles:
         self.folder = workspace.snapshots / snapshot.run
         self.candidates = self.folder / "candidates.parquet"  # the scored bags, with their evidence
         self.facts = self.folder / "facts.parquet"  # what was decided for each, as in sql/attributed.sql
+        self.fused = self.folder / "fused.parquet"  # their confidences
+        self.checks = self.folder / "checks.parquet"
         self.answers = self.folder / "answers.parquet"  # the checker's, so that it is asked nothing twice
         self.quads = self.folder / "quads.parquet"
         self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback

@@ -1,34 +1,47 @@
 """The seed KB as Parquet tables in the workspace. Each is described in its `sql/kb_*.sql`."""
 
+from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
+from kgpop import tables
 from kgpop.errors import InputError
-from kgpop.kb.rdf import find_files, read_triples
+from kgpop.files import extension
+from kgpop.kb.sources import QUADS, find_files, read_quads
 from kgpop.settings import Settings
-from kgpop.workspace.engine import engine
+from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import files_key, key
 
-_DERIVED = ["kb_names", "kb_facts", "kb_classes", "kb_properties", "kb_entities"]  # each may use those before it
-TABLES = ["kb_triples", *_DERIVED]
-_VOCABULARY = {name for name in Settings.model_fields if name.endswith("_predicates")} | {"language"}
+TABLES = ["kb_triples", "kb_facts", "kb_names", "kb_classes", "kb_properties", "kb_entities"]  # each uses those before
+_READ_WITH = {"language", "base_iri", "date_order", "legacy_encoding"}
+_READ_WITH |= {name for name in Settings.model_fields if name.endswith("_predicates")}
 
 
 def import_kb(workspace: Workspace, settings: Settings) -> str:
     """Store the KB's tables unless the workspace has them, and return the stage that holds them."""
-    files, vocabulary = find_files(settings.kb), settings.model_dump(include=_VOCABULARY)
-    shards, stage = workspace.shards, f"kb-{key(files_key(files), vocabulary)}"
+    files, values = (
+        [*find_files(settings.kb), *_downloaded(workspace, settings)],
+        settings.model_dump(include=_READ_WITH),
+    )
+    shards, stage = workspace.shards, f"kb-{key(files_key(files), values)}"
     if shards.exists(stage, TABLES[-1]):
         return stage
-    shards.write(stage, "kb_triples", read_triples(files))
-    with engine(workspace.scratch, kb_triples=shards.path(stage, "kb_triples")) as db:
-        for name in _DERIVED:
-            shards.write(stage, name, db.stream(name, **vocabulary))
+    with pq.ParquetWriter(quads := workspace.scratch / "kb.parquet", QUADS) as writer:
+        for batch in read_quads(files, settings):
+            writer.write_batch(batch)
+    with engine(workspace.scratch, kb_quads=str(quads)) as db:
+        db.create("kb_own", **values)
+        db.create("kb_same", has_tables=any(extension(path) in tables.EXTENSIONS for path in files), **values)
+        _refuse_unclear_names(db)
+        for name in TABLES:
+            shards.write(stage, name, db.stream(name, **values))
             db.attach(**{name: shards.path(stage, name)})
             if name == "kb_names" and not shards.read(stage, name, ["is_label"]).num_rows:
                 raise InputError(
-                    f"The KB ({', '.join(map(str, files))}) names no entity in the language {settings.language!r}. "
-                    "Give its entities an rdfs:label, or set label_predicates or language."
+                    f"The KB ({', '.join(map(str, settings.kb))}) names no entity. "
+                    "Give its entities an rdfs:label, or set label_predicates."
                 )
     return stage
 
@@ -36,3 +49,20 @@ def import_kb(workspace: Workspace, settings: Settings) -> str:
 def views(workspace: Workspace, stage: str) -> dict[str, Any]:
     """The path of each table, by the name that the SQL knows it by."""
     return {name: workspace.shards.path(stage, name) for name in TABLES}
+
+
+def _downloaded(workspace: Workspace, settings: Settings) -> list[Path]:
+    copies = {url: workspace.scratch / f"{key(url)}.nq" for url in settings.kb if isinstance(url, str)}
+    for url, path in copies.items():
+        from kgpop.kb.endpoint import download
+
+        download(url, path, settings.base_iri)
+    return list(copies.values())
+
+
+def _refuse_unclear_names(db: Engine) -> None:
+    if unclear := db.rows("kb_rivals"):
+        listed = "".join(f"\n  {row['name']}: {', '.join(row['rivals'][:5])}" for row in unclear)
+        raise InputError(
+            f"A table of the KB uses a name that several entities bear. Write the id or IRI there:{listed}"
+        )

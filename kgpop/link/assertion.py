@@ -42,7 +42,9 @@ def lists(text: Text, mentions: list[Mention]) -> list[int]:
         gap = text.words[mentions[at - 1].last : mentions[at].first]
         joints = [word for word in gap if word != "the"]
         joined = 0 < len(joints) <= 2 and all(word == "," or word in _CONJUNCTIONS for word in joints)
-        if not joined or (mentions[at - 1].form == "common") != (mentions[at].form == "common"):
+        if not joined or any(
+            (mentions[at - 1].form == form) != (mentions[at].form == form) for form in ("common", "date")
+        ):
             run = at
         elif joints != [","] and mentions[at].form != "pronoun":
             numbers[run : at + 1] = [run + 1] * (at + 1 - run)
@@ -62,7 +64,7 @@ def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon)
     "American" describes X in "X is an American film" and in "the American director X", but not Y in "an American
     film by Y".
     """
-    names = [at for at, mention in enumerate(mentions) if mention.form not in ("demonym", "common")]
+    names = [at for at, mention in enumerate(mentions) if mention.form not in ("demonym", "common", "date")]
     found: list[list[int]] = []
     for mention in mentions:
         found.append([])

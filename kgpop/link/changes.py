@@ -25,12 +25,13 @@ def name_digests(index: KbIndex) -> pa.Table:
         _digest(repr((index.commonness(key), [(described[name.entity], name.is_label, name.text) for name in names])))
         for key, names in index.names.items()
     )
-    return pa.table({"key": list(index.names), "digest": list(digests)})
+    everywhere = repr(index.has_dates)  # the empty key stands for what bears on every document
+    return pa.table({"key": ["", *index.names], "digest": [everywhere, *digests]})
 
 
 def affected(documents: pa.Table, keys: list[str], lexicon: Lexicon) -> list[bool]:
     """For each document, whether it may hold one of the names with these keys, or a demonym for one."""
-    if len(keys) > _MAX_CHANGED_NAMES:
+    if len(keys) > _MAX_CHANGED_NAMES or "" in keys:
         return [True] * len(documents)
     demonyms = [demonym for demonym, places in lexicon.demonyms.items() if not set(places).isdisjoint(keys)]
     names = [sorted(key.split(), key=len, reverse=True) for key in (*keys, *demonyms)]

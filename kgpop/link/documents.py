@@ -1,14 +1,17 @@
 """Link a shard of documents, and keep the sentences that mention two entities or more."""
 
 import hashlib
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 
+from kgpop.dates import DATE_IRI
 from kgpop.link import assertion
 from kgpop.link.anaphora import add_anaphors
+from kgpop.link.dates import add_dates
 from kgpop.link.disambiguation import disambiguate
 from kgpop.link.index import KbIndex
 from kgpop.link.minting import mint
@@ -25,7 +28,8 @@ def find_mentions(text: Text, index: KbIndex) -> list[Mention]:
     """Return a document's mentions in order, each with its referent."""
     names = find_names(text, index)
     disambiguate(text, group_names(text, names, index), index)
-    return [mention for mention in add_anaphors(text, names, index.lexicon) if _is_entity(mention.referent, index)]
+    mentions = [mention for mention in add_anaphors(text, names, index.lexicon) if _is_entity(mention.referent, index)]
+    return add_dates(text, mentions, english=index.lexicon.english) if index.has_dates else mentions
 
 
 def link(documents: pa.Table, annotations: pa.Table, index: KbIndex, *, base_iri: str) -> pa.Table:
@@ -56,7 +60,7 @@ def _sentences(row: dict[str, Any], index: KbIndex, base_iri: str) -> Iterator[d
     entities: dict[Referent | None, dict[str, Any]] = {}
     for number, grouped in groupby(mentions, lambda mention: mention.sentence):
         inside, (first, last) = list(grouped), text.sentences[number]
-        if len({mention.referent for mention in inside}) < 2:
+        if len({mention.referent for mention in inside}) < 2 or all(mention.form == "date" for mention in inside):
             continue
         for referent in (mention.referent for mention in inside):
             if referent and referent not in entities:
@@ -76,6 +80,7 @@ def _sentences(row: dict[str, Any], index: KbIndex, base_iri: str) -> Iterator[d
             "version": row["version"],
             "document": text.id,
             "start": text.starts[first],
+            "page": bisect_right(row["pages"], text.starts[first]) if row.get("pages") else None,
             "text": text.text[text.starts[first] : text.ends[last - 1]],
             "key": _hash(" ".join(words)),
             "input": _hash(repr((words, shown, marks))),
@@ -91,6 +96,10 @@ def _hash(text: str) -> int:
 
 def _entity(referent: Referent, text: Text, index: KbIndex, base_iri: str) -> dict[str, Any]:
     entity = referent.entity
+    if referent.kind == "date":  # every date counts as known to the KB
+        known = {"entity": DATE_IRI + referent.name, "label": referent.name, "lot": 0, "types": ["kb:date"]}
+        cues = ["kind:date", "sort:year" if referent.name.isdecimal() else "sort:day"]
+        return known | {"kind": "date", "sort": "date", "cues": cues, "linking": 1.0}
     cues = [f"kind:{referent.kind}", f"sort:{referent.sort}", *(["topic"] if referent.is_topic else [])]
     return {
         "entity": entity.iri if entity else mint(referent, text.id, base_iri, index.lexicon),

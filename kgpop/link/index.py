@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from kgpop.dates import DATE_IRI
 from kgpop.link.lexicon import Lexicon
 from kgpop.link.names import name_key, split_qualifier
 
@@ -52,7 +54,9 @@ class KbIndex:
                 if is_label and ", " in text and entity.kind == "place":
                     self._add(Name(entity, text.partition(", ")[0], is_label))  # "Wareham, Dorset"
         self._word_uses = Counter(word for key in self.names for word in key.split())
-        for subject, value in _rows(read("kb_facts"), "subject", "object"):
+        facts = read("kb_facts")
+        self.has_dates = bool(pc.any(pc.starts_with(facts["object"], DATE_IRI)).as_py())
+        for subject, value in _rows(facts, "subject", "object"):
             if subject in self.entities and value in self.entities:
                 self.entities[subject].objects.append(self.entities[value])
         # The smaller the KB, the less often one of its names turns up in a text by accident.

@@ -13,7 +13,7 @@ MAX_UNITS = 126  # a longer sentence is read in windows around each pair
 _MARGIN = 16
 _NAME_PIECES = 8
 _PAD_TO = 4
-_NAMES = ("name", "short", "acronym")
+_NAMES = ("name", "short", "acronym", "date")
 
 
 class Batch(NamedTuple):

@@ -1,7 +1,6 @@
 """Make the next snapshot from the scored shards."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -29,15 +28,16 @@ def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str])
     """The snapshot that a run will commit, still without its counts. It keeps the settings that last."""
     settings = job.settings.model_dump(mode="json", exclude=_PATHS | _FOR_ONE_RUN)
     inputs = job.graph_inputs(shards, predicates)
-    return Snapshot(run, inputs, job.model, job.kb, job.stages(), shards, settings, {"predicates": predicates})
+    counts = {"predicates": predicates, "verdicts": job.verdicts_key}
+    return Snapshot(run, inputs, job.model, job.kb, job.stages(), shards, settings, counts)
 
 
 def is_current(job: Job, draft: Snapshot) -> bool:
     """Whether the committed snapshot is already what the draft would become."""
     previous = job.previous
-    return (
-        previous is not None and previous.inputs == draft.inputs and SnapshotFiles(job.workspace, previous).has_store()
-    )
+    if not previous or (previous.inputs, previous.counts["verdicts"]) != (draft.inputs, draft.counts["verdicts"]):
+        return False
+    return SnapshotFiles(job.workspace, previous).has_store()
 
 
 def pool_bags(job: Job, draft: Snapshot) -> None:
@@ -55,9 +55,9 @@ def pool_bags(job: Job, draft: Snapshot) -> None:
 
 def fuse(job: Job, draft: Snapshot) -> None:
     """Give each candidate its confidence."""
-    model = job.workspace.models / job.model
-    with job.engine(candidates=str(SnapshotFiles(job.workspace, draft).candidates)) as db:
-        publish.write_parquet(_handover(job, "fused"), candidates.fuse(db, _relations(job), Fuser.load(model)))
+    model, files = job.workspace.models / job.model, SnapshotFiles(job.workspace, draft)
+    with job.engine(candidates=str(files.candidates)) as db:
+        publish.write_parquet(files.fused, candidates.fuse(db, _relations(job), Fuser.load(model)))
 
 
 def check(job: Job, draft: Snapshot) -> None:
@@ -67,10 +67,10 @@ def check(job: Job, draft: Snapshot) -> None:
         if job.previous and all(job.previous.settings[name] == draft.settings[name] for name in _ANSWERS_DEPEND_ON):
             answers = pq.read_table(SnapshotFiles(job.workspace, job.previous).answers)
         relations = _relations(job)
-        views = {"fused": str(_handover(job, "fused")), "candidates": str(files.candidates)}
+        views = {"fused": str(files.fused), "candidates": str(files.candidates)}
         with job.engine(relations=relations_table(relations), **views) as db:
             checks, answers = checking.check(db, job.templates(relations), job.ask, answers, **_wanted(draft))
-    pq.write_table(checks, _handover(job, "checks"))
+    pq.write_table(checks, files.checks)
     pq.write_table(answers, files.answers)
 
 
@@ -82,17 +82,12 @@ def _wanted(draft: Snapshot) -> dict[str, Any]:
     return {"predicates": draft.counts["predicates"], "min_confidence": draft.settings["min_confidence"]}
 
 
-def _handover(job: Job, name: str) -> Path:
-    """A file that one stage leaves for the next."""
-    return job.workspace.scratch / f"{name}.parquet"
-
-
 def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
     """Write the snapshot's folder, unless it would retract a large share of the graph without being told to."""
     new = SnapshotFiles(job.workspace, draft)
     old = SnapshotFiles(job.workspace, job.previous) if job.previous else None
-    decided = _handover(job, "decided")
-    with job.engine(**{name: str(_handover(job, name)) for name in ("fused", "checks")}) as db:
+    decided = job.workspace.scratch / "decided.parquet"
+    with job.engine(fused=str(new.fused), checks=str(new.checks)) as db:
         publish.write_parquet(decided, candidates.decide(db, _relations(job), **_wanted(draft)))
     relations = publish.record_facts(new, old, decided)
     counts = {name: sum(relation[name] for relation in relations) for name in _TOTALS}

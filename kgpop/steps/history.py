@@ -1,6 +1,7 @@
 """Commit a snapshot, go back to the one before, and delete what no kept snapshot needs."""
 
 import shutil
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +16,8 @@ from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.catalog import Changes, Held, Snapshot
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.shards import DOCUMENTS
+
+_RUNS_WITH_CHANGES = 100  # the latest, whose added and retracted facts the explorer lists
 
 
 def commit(job: Job, run: str, report: dict[str, Any], intake: Intake, snapshot: Snapshot | None) -> None:
@@ -56,10 +59,18 @@ def _collect_garbage(workspace: Workspace) -> None:
     wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, NAME_DIGESTS)}
     wanted |= {(stage, shard) for s in snapshots for stage in (DOCUMENTS, *s.stages.values()) for shard in s.shards}
     workspace.shards.keep_only(wanted)
-    for folder, kept in (
-        (workspace.models, {s.model for s in snapshots}),
-        (workspace.snapshots, {s.run for s in snapshots}),
-    ):
-        for path in folder.iterdir():
-            if path.name not in kept:
-                shutil.rmtree(path, ignore_errors=True)
+    _keep_folders(workspace.models, {s.model for s in snapshots})
+    drop_snapshot_folders(workspace)
+
+
+def drop_snapshot_folders(workspace: Workspace, *, spared: str = "") -> None:
+    """Delete those that the catalog no longer has, but for one that queries may still be reading."""
+    _keep_folders(workspace.snapshots, {spared, *(snapshot.run for snapshot in workspace.catalog.snapshots())})
+    for path in sorted(workspace.changes.iterdir())[:-_RUNS_WITH_CHANGES]:
+        path.unlink()
+
+
+def _keep_folders(parent: Path, kept: set[str]) -> None:
+    for path in parent.iterdir():
+        if path.name not in kept:
+            shutil.rmtree(path, ignore_errors=True)

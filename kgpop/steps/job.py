@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from kgpop.bags.relations import Relation
 from kgpop.check.claims import Question, template_of
@@ -16,6 +17,7 @@ from kgpop.workspace.catalog import Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
+from kgpop.workspace.schemas import VERDICTS
 
 if TYPE_CHECKING:
     from kgpop.models.device import Device
@@ -32,6 +34,7 @@ class Job:
     previous: Snapshot | None = None
     kb: str = ""  # the stage that holds the KB's tables
     model: str = ""
+    verdicts: pa.Table = field(default_factory=VERDICTS.empty_table)
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -60,6 +63,10 @@ class Job:
         return f"relinked-{key(self.sentences, self.previous and self.previous.kb)}"
 
     @property
+    def verdicts_key(self) -> str:
+        return key(self.verdicts.to_pylist())
+
+    @property
     def device(self) -> "Device":
         from kgpop.models.device import Device
 
@@ -76,10 +83,9 @@ class Job:
         return entailments(questions, self.settings.checker, self.device, workers=self.settings.workers)
 
     def engine(self, **views: Any) -> AbstractContextManager[Engine]:
-        """An engine with the KB's tables and the given views."""
-        return engine(
-            self.workspace.scratch, threads=self.settings.workers, **tables.views(self.workspace, self.kb), **views
-        )
+        """An engine with the KB's tables, the `verdicts` and the given views."""
+        views |= tables.views(self.workspace, self.kb) | {"verdicts": self.verdicts}
+        return engine(self.workspace.scratch, threads=self.settings.workers, **views)
 
     def stages(self) -> dict[str, str]:
         return {"annotations": self.annotations, "sentences": self.sentences, "instances": self.instances}

@@ -49,7 +49,8 @@ class Fold:
     @property
     def stage(self) -> str:
         trained_with = self.job.settings.model_dump(include=_TRAINED_WITH)
-        return f"training-{key(self.job.sentences, self.shards, asdict(self.plan), self.number, trained_with)}"
+        inputs = self.job.sentences, self.job.verdicts_key, self.shards, asdict(self.plan), self.number, trained_with
+        return f"training-{key(*inputs)}"
 
     @property
     def folder(self) -> Path:
@@ -72,6 +73,7 @@ def make_bags(fold: Fold) -> None:
     with job.engine(sentences=shards.paths(job.sentences, fold.shards)) as db:
         for name, table in sample_examples(db, fold.plan.relations, fold.hidden_lots, job.settings.seed).items():
             shards.write(fold.stage, name, table)
+        shards.write(fold.stage, "reviewed", db.table("reviewed_lessons"))
         chosen = db.table("calibration_documents", hidden_lots=fold.hidden_lots, documents=_CALIBRATION_DOCUMENTS)
         shards.write(fold.stage, "calibration", chosen)
 
@@ -89,8 +91,9 @@ def train_network(fold: Fold, name: str) -> None:
         elif name == "selector":
             training.fit_selector(trained, sample, **common)
         else:
-            checked = fold.job.workspace.shards.read(fold.stage, "checked") if settings.active_checker else None
-            training.fit_reader(trained, sample, checked, encoder=settings.encoder, **common)
+            sources = ("checked", "reviewed") if settings.active_checker else ("reviewed",)
+            corrections = [fold.job.workspace.shards.read(fold.stage, source) for source in sources]
+            training.fit_reader(trained, sample, corrections, encoder=settings.encoder, **common)
 
 
 def check_labels(fold: Fold) -> None:

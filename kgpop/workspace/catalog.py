@@ -1,12 +1,15 @@
 """The workspace's small changing state. One transaction commits a run, so a crash leaves only unreferenced files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from kgpop.errors import InputError
+
+_SECONDS_TO_WAIT = 120  # for a large commit, during which SQLite lets nobody read
 _metadata = sa.MetaData()
 
 _sources = sa.Table(
@@ -26,6 +29,14 @@ _documents = sa.Table(
     sa.Column("chars", sa.Integer, nullable=False),
 )
 _refused = sa.Table("refused", _metadata, sa.Column("key", sa.Text, primary_key=True))
+_reviews = sa.Table(
+    "reviews",
+    _metadata,
+    *(sa.Column(part, sa.Text, primary_key=True) for part in ("subject", "predicate", "object")),
+    sa.Column("verdict", sa.Text, nullable=False),
+    sa.Column("reviewed_at", sa.Text, nullable=False),
+    sa.Column("evidence", sa.JSON),
+)
 _runs = sa.Table(
     "runs",
     _metadata,
@@ -70,7 +81,7 @@ class Changes:
     removed: list[str] = field(default_factory=list)
     refused: set[str] = field(default_factory=set)  # document versions, KBs and models that are not to come back
     readmitted: set[str] = field(default_factory=set)  # those that may again
-    dropped: str | None = None  # the snapshot that a rollback undoes
+    dropped: str | None = None  # the snapshot that a rollback undoes, or that one with new verdicts replaces
     sources: dict[str, str] | None = None  # the stamp of each file that need not be read while it keeps it
 
 
@@ -104,7 +115,7 @@ def _now() -> str:
 
 class Catalog:
     def __init__(self, url: sa.URL | str) -> None:
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool)
+        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"timeout": _SECONDS_TO_WAIT})
 
     def create(self) -> None:
         _metadata.create_all(self._engine)
@@ -129,6 +140,22 @@ class Catalog:
     def runs(self, limit: int | None = None) -> list[Run]:
         """The latest runs, newest first."""
         return [Run(*row) for row in self._select(sa.select(_runs).order_by(_runs.c.started.desc()).limit(limit))]
+
+    def run(self, run: str) -> Run:
+        for row in self._select(sa.select(_runs).where(_runs.c.id == run)):
+            return Run(*row)
+        raise InputError(f"The workspace has no run {run!r}.")
+
+    def reviews(self) -> list[dict[str, Any]]:
+        return [row._asdict() for row in self._select(sa.select(_reviews).order_by(*_reviews.primary_key))]
+
+    def change_reviews(self, *, dropped: Iterable[dict[str, Any]] = (), added: Sequence[dict[str, Any]] = ()) -> None:
+        """A review that is added replaces any other of its triple."""
+        same = (column == sa.bindparam(f"its_{column.name}") for column in _reviews.primary_key)
+        triples = ({f"its_{c.name}": review[c.name] for c in _reviews.primary_key} for review in (*dropped, *added))
+        with self._engine.begin() as db:
+            _each(db, sa.delete(_reviews).where(*same), triples)
+            _each(db, sa.insert(_reviews), added)
 
     def begin_run(self, run: str, command: str) -> None:
         """Record a run's start. The caller holds the lock, so a run still marked as running was killed."""

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from typing import Self
 import filelock
 import sqlalchemy as sa
 
-from kgpop.errors import WorkspaceError
+from kgpop.errors import BusyError, WorkspaceError
 from kgpop.workspace.catalog import Catalog, Snapshot
 from kgpop.workspace.shards import Shards
 
@@ -29,6 +29,8 @@ class Workspace:
         self.shards = Shards((self.root / "shards").as_uri())
         self.models = self.root / "models"
         self.snapshots = self.root / "snapshots"
+        self.changes = self.root / "changes"
+        self.catalog_file = self.root / "catalog.sqlite"
         self.scratch = self.root / "scratch"
 
     @staticmethod
@@ -59,7 +61,7 @@ class Workspace:
 
     @property
     def catalog(self) -> Catalog:
-        return Catalog(sa.URL.create("sqlite", database=str(self.root / "catalog.sqlite")))
+        return Catalog(sa.URL.create("sqlite", database=str(self.catalog_file)))
 
     def current(self) -> Snapshot:
         if snapshot := self.catalog.current():
@@ -76,30 +78,33 @@ class Workspace:
                 os.close(descriptor)
 
     @contextmanager
-    def recording(self, command: str) -> Iterator[str]:
-        """Hold the lock for a run, and yield its id. The run is recorded as failed unless it commits."""
-        with self.writing():
-            run = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
-            self.catalog.begin_run(run, command)
-            try:
-                yield run
-            except BaseException as error:
-                with suppress(sa.exc.OperationalError):  # on a full disk; the next run marks it as interrupted
-                    self.catalog.fail_run(run, str(error) or type(error).__name__)
-                raise
+    def recorded(self, command: str) -> Iterator[str]:
+        """Yield the id of a new run, which is recorded as failed unless it commits. The caller holds the lock."""
+        run = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
+        self.catalog.begin_run(run, command)
+        try:
+            yield run
+        except BaseException as error:
+            with suppress(sa.exc.OperationalError):  # on a full disk; the next run marks it as interrupted
+                self.catalog.fail_run(run, str(error) or type(error).__name__)
+            raise
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Be the only writer. The operating system frees the lock when the process ends, however it ends."""
-        lock = filelock.FileLock(self.root / "lock", blocking=False)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise WorkspaceError(f"Another run is using {self.root}. Wait for it to end, and run again.") from None
-        try:
+    def writing(self, *, briefly: bool = False) -> Iterator[None]:
+        """Be the only writer. The operating system frees the lock when the process ends, however it ends.
+
+        Others wait for one that writes `briefly`, so that a review cannot make a scheduled run fail.
+        """
+        door, lock = filelock.FileLock(self.root / "door"), filelock.FileLock(self.root / "lock", blocking=False)
+        with ExitStack() as held:
+            held.enter_context(door)
+            try:
+                held.enter_context(lock)
+            except filelock.Timeout:
+                raise BusyError(f"Another run is using {self.root}. Wait for it to end, and run again.") from None
+            if not briefly:
+                door.release()
             shutil.rmtree(self.scratch, ignore_errors=True)
-            for folder in (self.scratch, self.models, self.snapshots):
+            for folder in (self.scratch, self.models, self.snapshots, self.changes):
                 folder.mkdir(exist_ok=True)
             yield
-        finally:
-            lock.release()

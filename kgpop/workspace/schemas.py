@@ -15,6 +15,9 @@ DOCUMENTS = pa.schema(
         ("title", pa.string()),
         ("text", pa.string()),
         ("sha256", pa.string()),  # of the text in UTF-8
+        ("date", pa.string()),  # as 1815-12-10 or 1815
+        ("url", pa.string()),
+        ("pages", _INTS),  # where each page of a PDF starts
     ]
 )
 
@@ -55,6 +58,7 @@ SENTENCES = pa.schema(
         ("version", pa.string()),
         ("document", pa.string()),
         ("start", pa.int32()),
+        ("page", pa.int32()),
         ("text", pa.string()),
         ("key", pa.int64()),  # a hash of the words, which copies of a sentence share
         ("input", pa.int64()),  # a hash of all that its scores depend on
@@ -85,11 +89,38 @@ ANSWERS = pa.schema([("question", pa.string()), ("entailment", pa.float32())])  
 
 INSTANCES = pa.schema(
     [
-        *(SENTENCES.field(name) for name in ("version", "document", "start", "text", "key", "input")),
+        *(SENTENCES.field(name) for name in ("version", "document", "start", "page", "text", "key", "input")),
         ("head", ARGUMENT),
         ("tail", ARGUMENT),
         ("readings", pa.list_(pa.struct([("relation", pa.int16()), ("score", pa.float32())]))),
         ("keywords", pa.list_(_INTS)),  # spans of the tokens that IKSA weighs above the mean
         ("vector", pa.binary()),  # IKSA's, in float16
+    ]
+)
+
+_TRIPLE = [(part, pa.string()) for part in ("subject", "predicate", "object")]
+_VERDICT = [("verdict", pa.string()), ("reviewed_at", pa.string())]
+_PLACE = [("document", pa.string()), ("start", pa.int32()), ("subject_span", _INTS), ("object_span", _INTS)]
+_NAME = pa.struct([("label", pa.string()), ("kind", pa.string())])
+_CITED = [
+    ("end", pa.int64()),
+    ("page", pa.int32()),
+    ("text", pa.string()),
+    ("subject_antecedent", _INTS),
+    ("object_antecedent", _INTS),
+]
+
+REVIEWS = pa.schema([*_TRIPLE, *_VERDICT, ("evidence", pa.struct([*_PLACE, ("md5", pa.string())]))])
+
+VERDICTS = pa.schema(  # see sql/verdicts.sql
+    [
+        *_TRIPLE,
+        *_VERDICT,
+        ("input", pa.int64()),
+        ("head_at", pa.int32()),
+        ("tail_at", pa.int32()),
+        ("subject_name", _NAME),
+        ("object_name", _NAME),
+        ("cited", pa.struct([*_PLACE, *_CITED, ("names", pa.list_(pa.string())), ("keywords", pa.list_(_INTS))])),
     ]
 )

@@ -60,3 +60,20 @@ def test_a_long_document_keeps_its_offsets_across_passages(nlp):
 def test_an_unknown_pipeline_names_the_remedy():
     with pytest.raises(InputError, match="spacy download xx_nothing"):
         pipeline.load("xx_nothing")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Acme Corp (NYSE: ACM) jumps 4% in Tokyo", "BRK.B and RDS.A slip", "Yahoo! Japan names new chief"],
+        ["Markets rally", "Shares of Amazon.com rose in Tokyo after the bank said that it would\nKeep its rates low."],
+    ],
+)
+def test_headlines_without_full_stops_are_sentences_and_tickers_end_none(nlp, lines):
+    text = annotated(nlp, "\n".join(lines) + "\n")
+    assert [text.text[text.starts[first] : text.ends[last - 1]] for first, last in text.sentences] == lines
+
+
+def test_a_table_of_names_is_cut_into_sentences_of_bounded_length(nlp):
+    text = annotated(nlp, " | ".join(f"Ann Roe{n}" for n in range(2000)))
+    assert max(last - first for first, last in text.sentences) <= 528

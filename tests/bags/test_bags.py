@@ -5,6 +5,7 @@ from kgpop.bags.examples import denials, load_examples, sample_examples
 from kgpop.bags.relations import attach_relations, plan_training
 from kgpop.errors import InputError
 from kgpop.workspace.engine import engine
+from kgpop.workspace.schemas import VERDICTS
 from support import EX, Kb
 
 TURTLE = """
@@ -89,7 +90,7 @@ def test_the_pairs_of_a_table_like_sentence_grow_linearly(kb):
 
 def labelled(kb, hidden_lots):
     """Each training bag's (head words, tail words) with its size and true relations."""
-    with engine(sentences=kb.link(*TEXTS), **kb.views) as db:
+    with engine(sentences=kb.link(*TEXTS), verdicts=VERDICTS.empty_table(), **kb.views) as db:
         relations = plan_training(db, None, min_facts=1).relations
         examples = load_examples(sample_examples(db, relations, hidden_lots, 0), relations, [""])
     sentences, bags, found = examples.sentences, examples.bags, {}
@@ -135,7 +136,7 @@ def test_constraints_are_learned_from_the_facts(tmp_path):
     kb = Kb(tmp_path, facts)
     with engine(sentences=kb.link("A1 met A2."), **kb.views) as db:
         relations = plan_training(db, None, min_facts=0).relations
-        attach_relations(db, relations, [])
+        attach_relations(db, relations)
         profiles = {relations[row["relation"]].label: row for row in db.scan("profiles").read_all().to_pylist()}
     assert [profiles[name]["is_functional"] for name in ("one", "many", "within")] == [True, False, False]
     assert [name for name, row in profiles.items() if row["nests"]] == ["within"]

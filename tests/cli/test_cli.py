@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -89,3 +90,22 @@ def test_a_misspelt_setting_suggests_the_right_one(tmp_path):
     (tmp_path / "kgpop.toml").write_text("min_confidance = 0.5")
     with pytest.raises(KgpopError, match="Did you mean 'min_confidence'"):
         Project(tmp_path)
+
+
+def test_init_writes_settings_that_check_then_tries_without_making_a_workspace(tmp_path):
+    corpus = shutil.copytree(SAMPLE / "corpus", tmp_path / 'my "texts"')
+    (corpus / "scan.png").write_text("picture")
+    kgpop("init", "--corpus", corpus.name, "--kb", SAMPLE / "kb.ttl", cwd=tmp_path)
+    assert "exists already" in kgpop("init", cwd=tmp_path, check=False).stderr
+    shown = kgpop("check", cwd=tmp_path).stdout
+    assert "227 documents" in shown and "scan.png" in shown and re.search(r"place of birth +\d+ +\d+ +yes", shown)
+    assert not (tmp_path / "workspace").exists()
+    file = tmp_path / "kgpop.toml"
+    file.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", file.read_text()))
+    assert Project(tmp_path).settings.columns["text"] == "Body"
+
+
+def test_check_says_when_there_is_too_little_to_train_on(tmp_path):
+    (tmp_path / "a.txt").write_text("Ada Lovelace was born in London.")
+    found = Project(tmp_path, corpus=tmp_path / "a.txt", kb=SAMPLE / "kb.ttl").check()
+    assert not found.can_train and found.relations[0]["expected"] == 1

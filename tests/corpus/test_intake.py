@@ -35,7 +35,7 @@ def test_each_format_gives_its_documents_with_their_ids(tmp_path, corpus):
     (corpus / "sub/a.txt").write_bytes("\ufeffOne\r\ntwo".encode())
     (corpus / "b.jsonl.gz").write_bytes(gzip.compress(b'{"id": 7, "Text": "Seven"}\n\n{"text": "Third line"}\n'))
     pq.write_table(pa.table({"text": ["Row"], "other": [1]}), corpus / "c.parquet")
-    expected = {"sub/a.txt": "One\r\ntwo", "7": "Seven", "b.jsonl.gz#3": "Third line", "c.parquet#1": "Row"}
+    expected = {"sub/a.txt": "One\r\ntwo", "7": "Seven", "b.jsonl.gz#2": "Third line", "c.parquet#1": "Row"}
     assert take_in(tmp_path)[0] == expected
 
 

@@ -3,12 +3,9 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import threading
-import time
-from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -20,35 +17,10 @@ from prefect.client.orchestration import SyncPrefectClient
 from kgpop import KgpopError, Project
 from kgpop.flows.server import prefect_environment
 from kgpop.workspace.folder import Workspace
-from support import KGPOP, ROOT, kgpop, sample_documents, triples, write_jsonl
+from support import KGPOP, ROOT, free_port, kgpop, sample_documents, started, triples, wait_for, write_jsonl
 
 PREFECT = str(Path(sys.executable).with_name("prefect"))
 MEITNER = ("Lise Meitner", "birthPlace", "Vienna")
-
-
-def wait_for(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.1)
-    return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextmanager
-def started(*command, **options):
-    """Start a process, and end it and all that it started when the block ends."""
-    with subprocess.Popen(list(map(str, command)), text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            for each in [*psutil.Process(process.pid).children(True), process] if process.poll() is None else []:
-                with suppress(psutil.NoSuchProcess):
-                    each.kill()
 
 
 @pytest.fixture

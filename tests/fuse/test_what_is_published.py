@@ -19,6 +19,10 @@ TEXTS = {
     "conflict": "Albert Einstein was born in Madrid in 1879.",
     "rival-1": "Dorothy Hodgkin was born in Cairo in 1910.",
     "rival-2": "Dorothy Hodgkin was born in Madrid in 1910.",
+    "day": "Niels Roe was born on 7 October 1885 in Vienna.",
+    "year": "Niels Roe was born in 1885 in Vienna.",
+    "numeric": "Clara Roe was born on 03/04/1950 in Vienna.",
+    "likely": "Natalie Barney lived and wrote in Paris for sixty years.",
     "cited": "Albert Einstein was born in Ulm in 1879.",
 }
 
@@ -34,7 +38,9 @@ def project(ingest, tmp_path_factory):
 
 
 def cited_from(project, *documents, **options):
-    return [fact for fact in project.facts(**options) if fact["evidence"][0]["document"] in documents]
+    """The facts between entities."""
+    found = (fact for fact in project.facts(**options) if "object_datatype" not in fact)
+    return [fact for fact in found if fact["evidence"][0]["document"] in documents]
 
 
 def test_two_founders_in_one_sentence_give_two_triples(project):
@@ -85,3 +91,17 @@ def test_names_without_their_wording_give_almost_nothing(ingest, demo, tmp_path)
     masked = [d | {"text": re.sub(r"\b[a-z]+\b|\bBorn\b|[,;]", "blah", d["text"])} for d in sample_documents()]
     write_jsonl(tmp_path / "corpus/masked.jsonl", masked)
     assert ingest(tmp_path).report.facts["published"] < 0.05 * len(list(demo.facts()))
+
+
+def test_a_date_is_published_as_precisely_as_the_text_gives_it(project):
+    days = {
+        f["subject_label"]: (f["object"], f["object_datatype"][33:]) for f in project.facts() if "object_datatype" in f
+    }
+    assert days["Niels Roe"] == ("1885-10-07", "date") and days["Clara Roe"] == ("1950", "gYear")
+    assert project.query('ASK { ?person ?born "1885-10-07"^^xsd:date . ?fact rdf:object "1950"^^xsd:gYear }')
+    (year,) = project.explain("Niels Roe", "date of birth", "1885")
+    assert year.status == "outranked" and "1885-10-07" in year.reason
+
+
+def test_a_sentence_that_only_makes_a_fact_likely_gives_nothing(project):
+    assert cited_from(project, "likely") == []

@@ -5,14 +5,12 @@ import json
 import shutil
 
 import pyarrow.parquet as pq
-import pytest
+import pyshacl
 import rdflib
 
 from kgpop import Project
-from kgpop.graph.snapshot import PREFIXES as NAMESPACES
-from support import EX, PREFIXES, SAMPLE, SCHEMA, sample_documents, write_jsonl
-
-HOSTILE = '=1+1 "quoted" \\ <script> } ; DROP ALL \r\n\x07'
+from kgpop.graph.vocabulary import PREFIXES as NAMESPACES
+from support import EX, HOSTILE, ROOT, SCHEMA, sample_documents
 
 
 def exported(project, format, **options):
@@ -22,7 +20,7 @@ def exported(project, format, **options):
 
 
 def test_sparql_goes_from_a_fact_to_its_confidence_sentence_document_model_and_run(demo):
-    fact = next(fact for fact in demo.facts() if not fact["in_kb"])
+    fact = next(fact for fact in demo.facts() if not fact["in_kb"] and "object_datatype" not in fact)
     dataset = rdflib.Dataset(default_union=True).parse(data=exported(demo, "trig"), format="trig")
     (row,) = dataset.query(
         """SELECT * WHERE {
@@ -77,15 +75,6 @@ def test_a_workspace_can_be_moved(demo, tmp_path):
     assert list(copy.facts()) == list(demo.facts()) and copy.query("ASK { ?fact kgp:confidence ?c }")
 
 
-@pytest.fixture(scope="module")
-def hostile(ingest, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hostile")
-    text = 'Lise Meitner was born in Vienna in 1878, "\\ <script> } ; DROP ALL \r\n\x07".'
-    write_jsonl(folder / "corpus/a.jsonl", [{"id": HOSTILE, "title": HOSTILE, "text": text}])
-    (folder / "more.ttl").write_text(f"{PREFIXES} ex:note rdfs:comment {json.dumps(HOSTILE)}@en .")
-    return ingest(folder, kb=[SAMPLE / "kb.ttl", folder / "more.ttl"], include_kb=True), text
-
-
 def test_awkward_text_stays_text_in_the_graph(hostile):
     project, text = hostile
     (row,) = project.query(
@@ -97,3 +86,13 @@ def test_awkward_text_stays_text_in_the_graph(hostile):
 def test_a_formula_stays_text_in_csv(hostile):
     (row,) = csv.DictReader(io.StringIO(exported(hostile[0], "csv").decode(), newline=""))
     assert row["document"] == f"'{HOSTILE}"
+
+
+def test_the_graph_conforms_to_the_shapes_and_uses_only_the_vocabulary(demo):
+    graph, folder = rdflib.Graph().parse(data=exported(demo, "nt"), format="nt"), ROOT / "kgpop/graph/schema"
+    conforms, _, report = pyshacl.validate(graph, shacl_graph=str(folder / "shapes.ttl"))
+    assert conforms, report
+    own = {term for term in graph.predicates() if term.startswith("urn:kgpop:")}
+    assert own <= set(rdflib.Graph().parse(folder / "vocabulary.ttl").subjects())
+    graph.remove((None, rdflib.URIRef("urn:kgpop:sha256"), None))
+    assert not pyshacl.validate(graph, shacl_graph=str(folder / "shapes.ttl"), abort_on_first=True)[0]

@@ -13,7 +13,7 @@ def test_rdfs_skos_and_schema_org_names_are_read_in_the_workspace_language(tmp_p
         tmp_path,
         """ex:a rdfs:label "Vienna"@en-GB, "Wien"@de ; skos:altLabel "City of Music" ; a schema:City .
         ex:b schema:name "Austria" ; schema:alternateName "AT" ; schema:description "a country" .
-        ex:a ex:in ex:b ; ex:in [ rdfs:label "nameless" ] .""",
+        ex:a ex:in ex:b .""",
     )
     names = {(row["name"], row["is_label"]) for row in kb.read("kb_names").to_pylist()}
     assert names == {("Vienna", True), ("City of Music", False), ("Austria", True), ("AT", False)}
@@ -51,7 +51,7 @@ def test_a_cycle_of_subclasses_ends(tmp_path):
 
 @pytest.mark.parametrize(
     ("turtle", "message"),
-    [('ex:a rdfs:label "A" .\nex:b oops .', r"kb\.ttl cannot be parsed.*line 5"), ("", "names no entity")],
+    [('ex:a rdfs:label "A" .\nex:b oops .', r"given\.ttl cannot be parsed.*line 5"), ("", "names no entity")],
 )
 def test_a_broken_or_empty_kb_says_where_and_what_to_do(tmp_path, turtle, message):
     with pytest.raises(InputError, match=message):

@@ -1,0 +1,15 @@
+"""The names that the graph's readers and writers share. kgpop's own terms are described in `schema/`."""
+
+from typing import Literal
+
+ExportFormat = Literal["jsonl", "csv", "parquet", "nt", "nq", "ttl", "trig"]
+PREFIXES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "oa": "http://www.w3.org/ns/oa#",
+    "dcterms": "http://purl.org/dc/terms/",
+    "kgp": "urn:kgpop:",
+}
+GRAPHS = ("facts", "labels", "provenance", "kb")  # each is named base_iri + "graph/" + this

@@ -1,0 +1,1 @@
+"""`kgpop serve`: the SPARQL endpoint and the explorer."""

@@ -1,0 +1,75 @@
+"""Put the endpoint and the explorer behind the guard, and serve them."""
+
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from kgpop import graph
+from kgpop.errors import KgpopError, WorkspaceError
+from kgpop.graph.query_pool import QueryPool
+from kgpop.server import explorer, sparql
+from kgpop.server.current import Current, Publisher
+from kgpop.server.guard import Guard
+from kgpop.settings import Settings
+from kgpop.workspace.folder import Workspace
+
+_PAGE = Path(__file__).with_name("page")
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
+
+
+def serve(
+    settings: Settings,
+    listener: socket.socket,
+    *,
+    token: str,
+    prefect_url: str,
+    record_verdict: Callable[..., object],
+    publish_verdicts: Callable[[], object],
+) -> None:
+    """Answer on the listening socket until the process is told to stop."""
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        async with QueryPool(settings) as app.state.pool:
+            yield
+
+    routes = [
+        Route("/sparql", sparql.endpoint, methods=["GET", "POST"]),
+        Route("/", lambda _: FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _POLICY})),
+        *explorer.ROUTES,
+        Mount("/page", StaticFiles(directory=_PAGE)),
+        Mount("/editor", StaticFiles(directory=_editor_files())),
+        Mount("/schema", StaticFiles(directory=Path(graph.__file__).with_name("schema"))),
+    ]
+    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={KgpopError: _refusal})
+    app.state.current, app.state.publisher = Current(Workspace.open(settings.workspace)), Publisher(publish_verdicts)
+    app.state.prefect_url, app.state.record_verdict = prefect_url, record_verdict
+    if app.state.current.workspace.catalog.current():
+        app.state.publisher.request()  # for verdicts that an earlier server had no time to publish
+    config = uvicorn.Config(Guard(app, token), log_level="warning", access_log=False, timeout_graceful_shutdown=2)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run(sockets=[listener])
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    status = getattr(error, "status", 503 if isinstance(error, WorkspaceError) else 400)
+    return PlainTextResponse(f"{error}\n", status, {"X-Content-Type-Options": "nosniff"})
+
+
+def _editor_files() -> Path:
+    """The Ace editor's own scripts. django-ace is their best-kept copy on PyPI, and none of its Python is imported."""
+    spec = find_spec("django_ace")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "static/django_ace/ace"

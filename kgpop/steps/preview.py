@@ -1,0 +1,96 @@
+"""`kgpop check`: try the inputs on a sample, in a workspace that is thrown away."""
+
+import random
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from kgpop.annotate import pipeline
+from kgpop.annotate.documents import annotate
+from kgpop.bags.relations import aligned_relations, read_wanted
+from kgpop.corpus.files import Source, find_sources
+from kgpop.corpus.readers import read_documents
+from kgpop.corpus.records import Document, Fields, Skips
+from kgpop.files import extension
+from kgpop.kb.tables import import_kb
+from kgpop.link.documents import link
+from kgpop.settings import Settings
+from kgpop.steps.job import Job
+from kgpop.steps.shard import kb_index
+from kgpop.workspace.folder import Workspace
+from kgpop.workspace.schemas import DOCUMENTS
+
+_DOCUMENTS, _CHARS, _CHARS_OF_ONE = 1500, 800_000, 100_000  # of the sample, at most
+_SECONDS_TO_READ = 4
+
+
+@dataclass(frozen=True)
+class Preview:
+    files: dict[str, int]  # by extension
+    files_read: int
+    documents: int  # in the files that were read
+    skipped: dict[str, dict[str, Any]]
+    share: float  # of the corpus that the sample is, by estimate
+    kb: dict[str, int]  # entities and facts
+    links: dict[str, int]  # in the sample
+    relations: list[
+        dict[str, Any]
+    ]  # each one's label, aligned facts in the sample and `expected` in all, and `is_enough`
+
+    @property
+    def can_train(self) -> bool:
+        return any(relation["is_enough"] for relation in self.relations)
+
+
+def preview(settings: Settings) -> Preview:
+    sources, wanted, skips = find_sources(settings.corpus), read_wanted(settings.relations), Skips()
+    with tempfile.TemporaryDirectory() as folder, (workspace := Workspace.create(Path(folder))).writing():
+        job = Job(settings.model_copy(update={"workspace": workspace.root}), kb=import_kb(workspace, settings))
+        sample, files_read, count, share = _sample(sources, Fields(settings), skips)
+        rows = [vars(one) | {"version": str(n), "text": one.text[:_CHARS_OF_ONE]} for n, one in enumerate(sample)]
+        documents = pa.Table.from_pylist(rows, DOCUMENTS)
+        annotations = annotate(documents, pipeline.load(settings.spacy_model))
+        with job.engine(sentences=link(documents, annotations, kb_index(job), base_iri=settings.base_iri)) as db:
+            links, aligned = db.rows("link_rates")[0], aligned_relations(db, wanted)
+        kb = {name: workspace.shards.read(job.kb, f"kb_{name}", []).num_rows for name in ("entities", "facts")}
+    relations = [
+        {
+            "label": r.label,
+            "aligned": r.facts,
+            "expected": expected,
+            "is_enough": expected >= settings.min_aligned_facts,
+        }
+        for r in aligned
+        for expected in [round(r.facts / share) if share else 0]
+    ]
+    files = Counter(extension(source.path) or "none" for source in sources)
+    return Preview(dict(files.most_common()), files_read, count, skips.by_reason, share, kb, links, relations)
+
+
+def _sample(sources: list[Source], fields: Fields, skips: Skips) -> tuple[list[Document], int, int, float]:
+    """Draw from files in random order until time is up. Also returns the files and documents read, and the share."""
+    draw, deadline = random.Random(0), time.monotonic() + _SECONDS_TO_READ
+    order, kept, count, chars, files_read = draw.sample(sources, len(sources)), list[Document](), 0, 0, 0
+    for source in order:
+        files_read += 1
+        for document in read_documents(source, fields):
+            if skips.admit(document):
+                count, chars = count + 1, chars + len(document.text)
+                place = len(kept) if len(kept) < _DOCUMENTS else draw.randrange(count)
+                kept[place : place + 1] = [document] * (place < _DOCUMENTS)
+            if time.monotonic() > deadline + _SECONDS_TO_READ:
+                break
+        if kept and time.monotonic() > deadline:
+            break
+    sample, size = [], 0
+    for document in draw.sample(kept, len(kept)):
+        if size < _CHARS:
+            sample.append(document)
+            size += min(len(document.text), _CHARS_OF_ONE)
+    sizes = [source.path.stat().st_size if source.path.exists() else 0 for source in order]
+    return sample, files_read, count, size / max(1, chars) * sum(sizes[:files_read]) / max(1, sum(sizes))
