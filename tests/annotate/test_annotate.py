@@ -65,7 +65,7 @@ def test_an_unknown_pipeline_names_the_remedy():
 @pytest.mark.parametrize(
     "lines",
     [
-        ["Acme Corp (NYSE: ACM) jumps 4% in Tokyo", "BRK.B and RDS.A slip", "Yahoo! Japan names new chief"],
+        ["Acme Corp (NYSE: ACM) jumps 4% in Tokyo", "BRK.B and RDS.A slip", "St. Louis Fed names new chief"],
         ["Markets rally", "Shares of Amazon.com rose in Tokyo after the bank said that it would\nKeep its rates low."],
     ],
 )
