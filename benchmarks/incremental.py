@@ -19,7 +19,18 @@ from kgpop import Project
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.shards import DOCUMENTS
 
-INGESTION = ("read corpus", "read KB", "annotate", "index KB", "link", "score", "pool and select", "fuse", "publish")
+INGESTION = (
+    "read corpus",
+    "read KB",
+    "annotate",
+    "index KB",
+    "link",
+    "score",
+    "pool and select",
+    "fuse",
+    "check",
+    "publish",
+)
 
 
 def write_new_documents(path, documents, suffix):
@@ -37,7 +48,8 @@ def main():
     parser.add_argument("--days", type=int, default=0, help="then make this many small runs")
     args = parser.parse_args()
     workspace, draw = Workspace.open(args.workspace), random.Random(0)
-    cold, snapshot = workspace.catalog.runs()[-1].report, workspace.current()
+    cold = next(run.report for run in reversed(workspace.catalog.runs()) if run.state == "completed")
+    snapshot = workspace.current()
     base = sum(cold["seconds"].get(stage, 0) for stage in INGESTION)
     documents = pq.read_table(workspace.shards.paths(DOCUMENTS, snapshot.shards), columns=["id", "title", "text"])
     facts = pq.read_table(workspace.snapshots / snapshot.run / "facts.parquet")
@@ -63,7 +75,8 @@ def main():
     add(len(documents) // 100, "son")
     run("1% new documents")
     is_new = [pc.starts_with(facts[side], snapshot.settings["base_iri"]) for side in ("subject", "object")]
-    between_known = facts.filter(pc.invert(pc.or_(pc.or_(*is_new), facts["in_kb"]))).to_pylist()
+    between_known = facts.filter(pc.invert(pc.or_(pc.or_(*is_new), facts["in_kb"])))
+    between_known = between_known.filter(pc.equal(between_known["status"], "published")).to_pylist()
     kb.append(args.scratch / "edit.nt")
     kb[-1].write_text(
         "".join("<{subject}> <{predicate}> <{object}> .\n".format(**f) for f in draw.sample(between_known, 10))

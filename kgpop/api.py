@@ -152,7 +152,10 @@ class Project:
             address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
             prefect = environment.get("PREFECT_UI_URL") or environment["PREFECT_API_URL"].removesuffix("/api")
             print(f"Explorer: {address}/\nSPARQL: {address}/sparql\nPrefect UI: {prefect}", file=sys.stderr, flush=True)
-            actions = {"record_verdict": self._record_verdict, "publish_verdicts": self._publish_verdicts}
+            actions: dict[str, Any] = {
+                "record_verdict": self._record_verdict,
+                "publish_verdicts": self._publish_verdicts,
+            }
             app.serve(self.settings, listener, token=token, prefect_url=prefect, **actions)
 
     def review(self, subject: str, predicate: str, object: str, verdict: Literal["accept", "reject"] | None) -> bool:

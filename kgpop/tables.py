@@ -117,9 +117,9 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]
 
     check_archive(path, data := read_bytes(path, megabytes=_MEGABYTES_OF_EXCEL))
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).iter_rows()
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
             yield f"sheet {name}, row", ((n, list(map(as_text, row))) for n, row in enumerate(rows, 1))
     except CalamineError as error:
         raise UnreadableFileError(f"{path} is damaged: {error}. Save it anew.") from None

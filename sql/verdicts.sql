@@ -1,19 +1,21 @@
 -- A row is a review as it applies today. If the sentence that the reviewer saw is still held, `cited` is that sentence,
 -- and a new entity is whatever its mention now refers to. So a review follows an entity that the KB has since gained.
 WITH
-seen AS (
+located AS (
     SELECT
-        r.subject, r.predicate, r.object, input, s.text, s.start, page,
+        r.subject, r.predicate, r.object, input, s.document, s.text, s.start, page,
         [m FOR m IN mentions IF m.span = r.evidence.subject_span][1] AS head,
         [m FOR m IN mentions IF m.span = r.evidence.object_span][1] AS tail,
         list_position([m.span FOR m IN mentions], r.evidence.subject_span) - 1 AS head_at,
-        list_position([m.span FOR m IN mentions], r.evidence.object_span) - 1 AS tail_at,
-        r.evidence.document AS document,
-        if(starts_with(r.subject, $minted), head.entity, r.subject) AS subject_now,
-        if(starts_with(r.object, $minted), tail.entity, r.object) AS object_now
+        list_position([m.span FOR m IN mentions], r.evidence.object_span) - 1 AS tail_at
     FROM reviews AS r
     JOIN sentences AS s ON s.document = r.evidence.document AND s.start = r.evidence.start AND md5(s.text) = r.evidence.md5
-    WHERE subject_now = head.entity AND object_now = tail.entity
+),
+seen AS (
+    SELECT *, head.entity AS subject_now, tail.entity AS object_now
+    FROM located
+    WHERE head IS NOT NULL AND tail IS NOT NULL
+        AND (subject = head.entity OR starts_with(subject, $minted)) AND (object = tail.entity OR starts_with(object, $minted))
 )
 SELECT
     coalesce(subject_now, subject) AS subject, predicate, coalesce(object_now, object) AS object, verdict, reviewed_at,

@@ -62,7 +62,8 @@ def hostile(ingest, tmp_path_factory):
     text = f"🙂 Lise Meitner was born in Vienna in 1878, {HOSTILE}."
     write_jsonl(folder / "corpus/a.jsonl", [{"id": HOSTILE, "title": HOSTILE, "text": text}])
     quoted = json.dumps(HOSTILE, ensure_ascii=False)
-    turtle = f'ex:note rdfs:comment {quoted}@en . ex:Meitner a schema:Person ; rdfs:label {quoted} ; skos:altLabel "Lise Meitner" .'
+    turtle = f"""ex:note rdfs:comment {quoted}@en .
+        ex:Meitner a schema:Person ; rdfs:label {quoted} ; skos:altLabel "Lise Meitner" ."""
     (folder / "more.ttl").write_text(PREFIXES + turtle, "utf-8")
     return ingest(folder, kb=[SAMPLE / "kb.ttl", folder / "more.ttl"], include_kb=True), text
 

@@ -67,7 +67,7 @@ def load(name: str) -> Language:
     if "ner" not in nlp.pipe_names:
         raise InputError(f"The spaCy pipeline {name!r} has no `ner` component. Set spacy_model to one that has.")
     if infixes := getattr(nlp.tokenizer, "infix_finditer", None):  # so that a dash parts two years
-        nlp.tokenizer.infix_finditer = re.compile(rf"{infixes.__self__.pattern}|(?<=\d)[–—](?=\d)").finditer  # type: ignore[attr-defined]
+        nlp.tokenizer.infix_finditer = re.compile(rf"{infixes.__self__.pattern}|(?<=\d)[–—](?=\d)").finditer  # type: ignore[union-attr]
     ops = NumpyOps(use_blis=False)  # thinc's own BLIS has no kernels for recent processors
     for layer in nlp.get_pipe("ner").model.walk():  # type: ignore[attr-defined]
         layer.ops = ops

@@ -35,13 +35,10 @@ def sentence_starts(
         stopped = stopped or previous in _ENDS
         if word in _ENDS or word in _CLOSERS or (not gap and word in "\"'"):
             continue
-        new_paragraph = gap > 0 and _BLANK_LINE.search(text, ends[token - 1], starts[token])
-        new_paragraph = new_paragraph or starts[token] in after_headlines
-        if token - found[-1] >= _MAX_TOKENS + 16 * (token in inside):
-            found.append(token)
-            continue
+        new_paragraph = starts[token] in after_headlines or _BLANK_LINE.search(text, ends[token - 1], starts[token])
+        is_too_long = token - found[-1] >= _MAX_TOKENS + 16 * (token in inside)
         after_stop = stopped and token not in inside and not word.islower() and word not in ",;:"
-        if new_paragraph or after_stop or (english and previous[-1] == "." and word in _OPENERS):
+        if new_paragraph or is_too_long or after_stop or (english and previous[-1] == "." and word in _OPENERS):
             found.append(token)
         stopped = False
     return found

@@ -56,6 +56,8 @@ def question(cited: Mapping[str, Any], template: str) -> Question:
         names[side] = name or surface
         is_possessive = surface.lower() in _POSSESSIVES
         mentions.append(names[side] + "'s" * is_possessive if cited[f"{side}_antecedent"] else surface)
+        if side == "object" and _follows_another(text[at:first]):  # the second founder is not "the" founder
+            template = template.replace("{object} is the ", "{object} is a ")
         around.append(text[at:first])
         at = last
     joined = "\0".join(re.sub(r"[\s\0]+", " ", part) for part in (*around, text[at:]))
@@ -65,6 +67,14 @@ def question(cited: Mapping[str, Any], template: str) -> Question:
     kept = (" ".join(words) for words in (before[-_WORDS_BEFORE:], between, after[:_WORDS_AFTER]))
     premise = "".join(part + mention for part, mention in zip(kept, (*mentions, ""), strict=True))
     return Question(premise, re.sub(r"{(subject|object)}", lambda slot: names[slot[1]], template))
+
+
+def _follows_another(before: str) -> bool:
+    """Whether the words before a name, such as "Ann and her husband", make it a later member of a list."""
+    words = before.split()[-4:]
+    return (
+        bool(words) and words[-1] not in _PREPOSITIONS and (words[-1][-1] == "," or not {"and", "&"}.isdisjoint(words))
+    )
 
 
 def _is_participle(word: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
 from kgpop.dates import parse_date
@@ -125,4 +125,4 @@ class Fields:
             remark = f"{document.date!a} is not a date; write it as 2024-12-31" if document.date and not date else ""
         except ValueError as error:
             date, remark = None, f"{document.date!a}: {error}"
-        return Document(**vars(document) | {"date": date, "remark": remark})
+        return replace(document, date=date, remark=remark)

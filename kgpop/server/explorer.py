@@ -80,7 +80,7 @@ async def _review(request: Request) -> Response:
         triple, verdict = [str(posted[part]) for part in _TRIPLE], posted["verdict"]
     except (ValueError, KeyError, TypeError):
         raise InputError("Post an object with a subject, a predicate, an object and a verdict.") from None
-    await run_in_threadpool(request.app.state.record_verdict, *triple, verdict)
+    await run_in_threadpool(lambda: request.app.state.record_verdict(*triple, verdict))
     request.app.state.publisher.request()
     return JSONResponse({}, 202)
 

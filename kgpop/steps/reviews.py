@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from typing import Any
 
 import pyarrow.compute as pc
 
@@ -48,7 +49,9 @@ def publish_verdicts(workspace: Workspace) -> bool:
         snapshot = graph.write_snapshot(job, draft, drops_text=False)
         made = workspace.catalog.run(current.run).report
         documents = made["documents"] | dict.fromkeys(("added", "changed", "removed"), 0)
-        report = made | graph.report(job, snapshot) | {"run": run, "documents": documents, "seconds": {}}
+        report: dict[str, Any] = (
+            made | graph.report(job, snapshot) | {"run": run, "documents": documents, "seconds": {}}
+        )
         workspace.sync()
         workspace.catalog.commit(run, report, Changes(dropped=current.run), snapshot)
         history.drop_snapshot_folders(workspace, spared=current.run)

@@ -53,3 +53,9 @@ def test_the_checker_tells_what_is_stated_from_what_is_only_likely():
     questions = [question(cited(text, "Ida Roe", "Ghent"), template_of("place of death")) for text in texts]
     stated, likely = entailments(questions, Settings().checker, Device.choose(), workers=1)
     assert stated > 0.9 and likely < 0.2
+
+
+def test_a_later_member_of_a_list_is_not_claimed_to_be_the_only_one():
+    text, template = "Acme was founded by Ann and her son Bob.", template_of("founder")
+    claims = [question(cited(text, "Acme", name), template).claim for name in ("Ann", "Bob")]
+    assert claims == ["Ann is the founder of Acme.", "Bob is a founder of Acme."]

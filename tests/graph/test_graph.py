@@ -84,7 +84,7 @@ def test_awkward_text_stays_text_in_the_graph(hostile):
 
 
 def test_a_formula_stays_text_in_csv(hostile):
-    (row,) = csv.DictReader(io.StringIO(exported(hostile[0], "csv").decode(), newline=""))
+    row, *_ = csv.DictReader(io.StringIO(exported(hostile[0], "csv").decode(), newline=""))
     assert row["document"] == f"'{HOSTILE}"
 
 

@@ -72,7 +72,7 @@ def test_a_store_is_sent_the_difference_and_converges_after_an_outage(server, re
         way.updates.clear()
         forget(str(project.settings.workspace), HOSTILE)
         assert [update[:13] for update in way.updates] == [b"update=DELETE"]
-        project.review("Ada Lovelace", "birthPlace", "London", "reject")
+        project.review(*(next(project.facts())[part] for part in ("subject", "predicate", "object")), "reject")
         assert_equal(project, remote, server)
         remote.update(server[0], "CLEAR GRAPH <urn:one:graph/labels>")
         assert_equal(run(documents[:3]), remote, server)

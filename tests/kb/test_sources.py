@@ -88,10 +88,10 @@ def test_tables_of_plain_names_give_the_demo_s_facts(sample, demo, ingest, tmp_p
 
 
 def test_a_sheet_of_entities_has_a_column_for_each_relation(tmp_path):
-    rows = "Our firms\nId;Name;Founded by;Founded;Staff\n7;Roe & <Sons> Ltd;Ann Roe|Bo Roe;25.12.1901;1,200\n8;Ann Roe;;;\n"
+    rows = "Our firms\nId;Name;Founded by;Founded;Staff\n7;Roe & <Co>;Ann Roe|Bo Roe;25.12.1901;1,200\n8;Ann Roe;;;\n"
     (tmp_path / "firms.csv").write_text(rows)
     (tmp_path / "facts.csv").write_text("subject,relation,object\n8,works for,7\n")
-    firm = "Roe & <Sons> Ltd"
+    firm = "Roe & <Co>"
     assert named_facts(Kb(tmp_path, "", tmp_path / "firms.csv", tmp_path / "facts.csv")) == {
         (firm, "Founded by", "Ann Roe"),
         (firm, "Founded by", "Bo Roe"),
@@ -123,7 +123,8 @@ def test_a_broken_or_unclear_kb_names_the_place(tmp_path, name, text, message):
 def test_blank_nodes_same_as_languages_and_missing_labels_are_ordinary(tmp_path):
     kb = Kb(
         tmp_path,
-        """ex:a rdfs:label "Ada" ; ex:born [ rdfs:label "London" ; ex:in ex:United_Kingdom ] ; ex:note [ ex:x 1 ] ; ex:age 36 .
+        """ex:a rdfs:label "Ada" ; ex:born [ rdfs:label "London" ; ex:in ex:United_Kingdom ] .
+        ex:a ex:note [ ex:x 1 ] ; ex:age 36 .
         ex:b owl:sameAs ex:a, ex:c . ex:c ex:died ex:d . ex:d rdfs:label "Marylebone"@fr .""",
     )
     assert named_facts(kb) == {

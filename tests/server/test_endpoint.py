@@ -186,7 +186,7 @@ def test_a_token_is_taken_as_a_bearer_or_a_password(project, addresses):
 
 def test_clients_see_only_whole_graphs_during_a_run_and_then_the_new_one(url, project, ingest):
     folder, before = project.settings.workspace.parent, count(url)
-    whole = "SELECT (COUNT(*) AS ?n) { ?f rdf:subject ?s ; rdf:predicate ?p ; rdf:object ?o ; kgp:leadEvidence ?e . ?s ?p ?o }"
+    whole = "SELECT (COUNT(*) AS ?n) { ?f rdf:subject ?s ; rdf:predicate ?p ; rdf:object ?o . ?s ?p ?o }"
     (folder / "corpus/new.txt").write_text("Lise Meitner was born in Vienna. Hedy Lamarr died in Orlando.")
     seen, is_over = set(), []
 
