@@ -3,7 +3,7 @@
     python benchmarks/papers.py DATA --scratch DIR [--share 0.2] [--epochs 3] [--only NAME ...]
 
 DATA has train.txt.gz, val.txt.gz, test.txt.gz and rel2id.json. Each model trains on the same share of the training
-pairs, with the default preset, and is measured on the whole test file. Finished models in DIR are not trained again.
+pairs, with the default preset and CCL, and is measured on the whole test file. Finished models in DIR are not trained again.
 """
 
 import argparse
@@ -54,7 +54,7 @@ def main():
 
     print("| model | AUC | best F1 | mean P@100, 200, 300 | trained parameters | sentences/s |\n" + "|---" * 6 + "|")
     for name in args.only:
-        folder, options = args.scratch / name, {"epochs": args.epochs} | MODELS[name]
+        folder, options = args.scratch / name, {"epochs": args.epochs, "ccl": True} | MODELS[name]
         if not (folder / MANIFEST).exists():
             kgpop.train(train, folder, rel2id=args.data / "rel2id.json", **options)
         model, started = BagModel.load(folder), time.perf_counter()

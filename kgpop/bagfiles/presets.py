@@ -11,7 +11,15 @@ from kgpop.errors import InputError
 from kgpop.models.encoding import NetworkConfig
 from kgpop.models.training import TrainingConfig
 
-_DEFAULT = {"entity_cues": "roles", "epochs": 5, "name_masking": 0.15, "veiling": 0.5, "bag_cap": 8}
+_DEFAULT = {
+    "entity_cues": "roles",
+    "epochs": 8,
+    "ccl": False,
+    "dropout": 0.25,
+    "name_masking": 0.35,
+    "veiling": 0.3,
+    "bag_cap": 8,
+}
 # Table 3 of Song and Yang (2024), with six rounds over whole sentences and nothing that kgpop adds.
 _PAPER = {
     "position_dim": 5,
@@ -31,7 +39,7 @@ _PAPER = {
     "scheduled": False,
     "hardest_na": False,
     "entity_cues": "names",
-    "epochs": 10,
+    "epochs": 12,
     "name_masking": 0.0,
     "veiling": 0.0,
     "bag_cap": 16,
@@ -42,7 +50,7 @@ _FOR_ENCODER: dict[str, dict[str, Any]] = {
     "pcnn": {"sentence_dim": 690, "dropout": 0.5},
     "transformer": {
         "sentence_dim": 256,
-        "epochs": 2,
+        "epochs": 1,
         "batch_size": 64,
         "batch_unit": "instances",
         "learning_rate": 0.001,

@@ -257,9 +257,20 @@ class _Finder:
                     last += 1
                 if span.form == "name" and self._is_of_phrase(first - 2, start):
                     first -= 2
+                elif span.source == _NER and last == first + 1 and first > start and self._is_forename(first - 1):
+                    first -= 1
             if first - 1 > start and self.text.words[first - 1] == "The" and self.free[first - 1]:
                 first -= 1
             yield span._replace(first=first, last=last, form=span.form if last == span.last else "name")
+
+    def _is_forename(self, token: int) -> bool:
+        """As "Emmy" is where NER finds only "Noether": a surname hardly stands alone the first time."""
+        key, surname = self.text.keys[token], self.text.keys[token + 1]
+        is_first_use = surname not in self.name_ends and surname not in self.title.split()
+        is_word = (
+            key in self.lexicon.words["titles"] or key in self.lexicon.sort_of or key.endswith(("ly", "ing", "ed"))
+        )
+        return self.labels[token + 1] == "PERSON" and is_first_use and self._is_loose(token) and not is_word
 
     def _is_of_phrase(self, noun: int, start: int) -> bool:
         """As in "Bank of Ireland", which is not Ireland. "King of Spain" does name Spain."""

@@ -44,7 +44,7 @@ def data(tmp_path_factory):
     "options",
     [
         *({"bag_method": method} for method in ("momil", "att", "one", "none")),
-        {"ccl": False, "encoder": "pcnn"},
+        {"ccl": True, "encoder": "pcnn"},
         {"bag_method": "rl", "encoder": "cnn", "epochs": 2},
         {"bag_method": "att", "encoder": "transformer", "epochs": 2},
         {"preset": "paper", "batch_size": 8},

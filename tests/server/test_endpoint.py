@@ -201,4 +201,5 @@ def test_clients_see_only_whole_graphs_during_a_run_and_then_the_new_one(url, pr
         finally:
             is_over.append(True)
         watcher.result()
-    assert before in seen and seen <= {before, before + 2} and count(url) == before + 2
+    after = len(list(project.facts()))
+    assert before in seen and seen <= {before, after} and count(url) == after > before

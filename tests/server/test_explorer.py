@@ -91,4 +91,4 @@ def test_awkward_text_stays_text_in_the_page_and_in_its_csv(hostile, site, page)
 def test_the_prefect_ui_shows_the_run_s_stages(site, page):
     page.goto(f"{site[2]}/runs")
     page.locator("a[href*='/runs/flow-run/']").first.click()
-    expect(page.get_by_text("train MLNRNN ...").first).to_be_visible()
+    expect(page.get_by_text("annotate ...").first).to_be_visible()

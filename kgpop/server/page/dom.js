@@ -20,6 +20,9 @@ export const tripleOf = ({ subject, predicate, object }) => ({ subject, predicat
 
 export const count = (number) => number.toLocaleString("en");
 
+// Rounded down, so that only an accepted fact shows 1.00, and none below the threshold seems to reach it.
+export const confidence = (fact) => (Math.floor(fact.confidence * 100 + 1e-9) / 100).toFixed(2);
+
 export const soft = (...children) => html("p", { class: "soft" }, ...children);
 
 export function entityLink(fact, side) {

@@ -1,6 +1,6 @@
 // Search for an entity, and see its facts as a list and as a graph.
 
-import { api, count, entityLink, html, pager, route, soft, svg, table, tripleOf } from "./dom.js";
+import { api, confidence, count, entityLink, html, pager, route, soft, svg, table, tripleOf } from "./dom.js";
 
 const NEIGHBOURS_DRAWN = 14;
 
@@ -37,7 +37,7 @@ export async function entity(parameters) {
   const rows = facts.map((fact) => [
     fact.subject === iri ? fact.predicate_label : `← ${fact.predicate_label}`,
     entityLink(fact, fact.subject === iri ? "object" : "subject"),
-    [fact.confidence.toFixed(2), " ", !fact.in_kb && html("span", { class: "badge new" }, "new")],
+    [confidence(fact), " ", !fact.in_kb && html("span", { class: "badge new" }, "new")],
     html("a", { href: route("fact", tripleOf(fact)) }, "evidence"),
   ]);
   const picture = html("div", { class: "card" }, neighbourhood(iri, label, facts));
@@ -69,5 +69,5 @@ function neighbourhood(iri, label, facts) {
     return [svg("line", { x1, y1, x2, y2, "marker-end": "url(#arrow)" }), ...edges, node];
   });
   const centre = [svg("circle", { class: "centre", r: 13 }), svg("text", { y: 31, "font-weight": 700 }, short(label))];
-  return svg("svg", { viewBox: "-280 -200 560 400", "aria-label": `The neighbours of ${label}` }, arrow, parts, centre);
+  return svg("svg", { viewBox: "-295 -200 590 400", "aria-label": `The neighbours of ${label}` }, arrow, parts, centre);
 }

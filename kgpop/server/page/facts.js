@@ -1,6 +1,6 @@
 // A fact with its evidence, on its own or in the review queue.
 
-import { api, entityLink, html, request, soft, tripleOf } from "./dom.js";
+import { api, confidence, entityLink, html, request, soft, tripleOf } from "./dom.js";
 
 export async function fact(triple, signal) {
   const found = await api("fact", triple);
@@ -66,7 +66,7 @@ function describe(found, bar) {
   const mark = (kind) => html("mark", { class: kind }, kind);
   return [
     html("h1", {}, entityLink(found, "subject"), relation, entityLink(found, "object")),
-    html("p", {}, html("span", { class: `badge ${found.status}` }, found.status), ` Confidence ${found.confidence.toFixed(2)}. `,
+    html("p", {}, html("span", { class: `badge ${found.status}` }, found.status), ` Confidence ${confidence(found)}. `,
       found.reason, found.in_kb && " The seed KB has this fact."),
     bar,
     html("h2", {}, "Evidence"),

@@ -1,6 +1,6 @@
 // What each run added and retracted.
 
-import { api, count, entityLink, html, pager, route, soft, table, tripleOf } from "./dom.js";
+import { api, confidence, count, entityLink, html, pager, route, soft, table, tripleOf } from "./dom.js";
 
 const PAGE = 200;
 const change = (kind, number) => (number ? html("span", { class: kind }, (kind === "added" ? "+" : "−") + count(number)) : "");
@@ -28,7 +28,7 @@ export async function run(parameters) {
     entityLink(fact, "subject"),
     html("a", { href: route("fact", tripleOf(fact)) }, fact.predicate_label),
     entityLink(fact, "object"),
-    fact.confidence.toFixed(2),
+    confidence(fact),
   ]);
   return [
     title,
