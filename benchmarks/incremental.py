@@ -46,11 +46,12 @@ def main():
     for name in ("corpus", "kb", "workspace", "scratch"):
         parser.add_argument(f"--{name}", type=Path, required=True)
     parser.add_argument("--days", type=int, default=0, help="then make this many small runs")
+    parser.add_argument("--cold-seconds", type=float, help="the base, if the cold run shared its machine")
     args = parser.parse_args()
     workspace, draw = Workspace.open(args.workspace), random.Random(0)
     cold = next(run.report for run in reversed(workspace.catalog.runs()) if run.state == "completed")
     snapshot = workspace.current()
-    base = sum(cold["seconds"].get(stage, 0) for stage in INGESTION)
+    base = args.cold_seconds or sum(cold["seconds"].get(stage, 0) for stage in INGESTION)
     documents = pq.read_table(workspace.shards.paths(DOCUMENTS, snapshot.shards), columns=["id", "title", "text"])
     facts = pq.read_table(workspace.snapshots / snapshot.run / "facts.parquet")
     more, kb = args.scratch / "more", [args.kb]

@@ -52,9 +52,8 @@ def decode(data: bytes, legacy: str = LEGACY_ENCODING, *, is_html: bool = False)
     """UTF-8, or what a byte order mark says, or else the `legacy` encoding."""
     from bs4.dammit import UnicodeDammit
 
-    return (
-        UnicodeDammit(data, user_encodings=["utf-8", *[legacy] * (not is_html)], is_html=is_html).unicode_markup or ""
-    )
+    encodings = ["utf-8"] if is_html else ["utf-8", legacy]  # a page declares its own
+    return (data and UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup) or ""
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def _read_json(source: Source, fields: Fields) -> Read:
     try:
         content = json.loads(decode(read_bytes(source.path, megabytes=_MEGABYTES_OF_JSON), fields.legacy), strict=False)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
+        if error.msg == "Extra data" and not _is_array(source):
             yield from _read_json_lines(source, fields)
         else:
             yield Skipped(f"{source.path}, line {error.lineno}", "invalid JSON", f"{error.msg} at column {error.colno}")
@@ -65,7 +65,15 @@ def _records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
+def _is_array(source: Source) -> bool:
+    with open_bytes(source.path) as stream:
+        return stream.read(64).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"[")
+
+
 def _read_json_lines(source: Source, fields: Fields) -> Read:
+    if _is_array(source):
+        yield from _read_json(source, fields)
+        return
     number = 0
     with open_text(source.path, fields.legacy) as text:
         for line_number, line in enumerate(lines_of(text, source.path), 1):

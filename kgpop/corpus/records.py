@@ -106,7 +106,7 @@ class Fields:
         """A file that is one document. A short first line that stands apart, and is no sentence, is its title."""
         first = _FIRST_LINE.match(text[:1000])
         title = first[1] if first and first[1][-1] not in ".,:;" and not title else title
-        return self.checked(Document(path_id, " ".join(title.split()), text, place, True, **known))
+        return self.checked(Document(path_id, title, text, place, True, **known))
 
     def checked(self, document: Document) -> Document | Skipped:
         text, place = document.text, document.place
@@ -125,4 +125,4 @@ class Fields:
             remark = f"{document.date!a} is not a date; write it as 2024-12-31" if document.date and not date else ""
         except ValueError as error:
             date, remark = None, f"{document.date!a}: {error}"
-        return replace(document, date=date, remark=remark)
+        return replace(document, title=" ".join(document.title.split()), date=date, remark=remark)

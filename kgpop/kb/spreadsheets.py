@@ -34,6 +34,7 @@ _OF_AN_ENTITY = ("label", "alias", "type", "description")
 _NEEDS = "the columns subject, relation and object, or else a column name and any others"
 _IRI = re.compile(r"<([a-zA-Z][\w+.-]*:[^<>\s]+)>|((?:https?://|urn:)[^<>\s]+)")
 _NUMBER = re.compile(r"[-+$€£]?[\d.,\s]+%?")
+_ABOUT_A_DATE = re.compile(r"(?i:\bdate\b|^(born|died|founded|released)( on)?$)|[a-z]Date$")
 _NOTHING = frozenset({"", "-", "—", "?", "n/a", "N/A", "NULL", "null", "NaN", "nan", "#N/A"})
 
 
@@ -93,9 +94,13 @@ class _Table:
         predicate = self._predicates[role][0] if is_known else (yield from self._node(relation, "relation"))
         if is_known and role != "type":
             yield subject, predicate, value, f"{_XSD}string", None, None
+        elif value.isdecimal() and not is_known:  # an id, a year or an amount, as sql/kb_triples.sql finds
+            if _ABOUT_A_DATE.search(relation) and not parse_date(value):
+                raise ValueError(f"{value} is not a date; format the cell as one, such as 2024-12-31")
+            yield subject, predicate, value, "urn:kgpop:number", None, None
         elif date := parse_date(value, self._order):
             yield subject, predicate, date, _XSD + ("gYear" if len(date) == 4 else "date"), None, None
-        elif _NUMBER.fullmatch(value) and not value.isdecimal():
+        elif _NUMBER.fullmatch(value) and not is_known:
             yield subject, predicate, value, f"{_XSD}string", None, None
         else:
             yield (

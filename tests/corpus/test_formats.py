@@ -62,6 +62,11 @@ def test_a_title_row_and_any_separator_are_taken_in_stride(tmp_path, content):
     assert [(document.id, document.text) for document in read(tmp_path / "a.csv", content)] == [("1", 'A; b, "c"')]
 
 
+def test_json_lines_and_a_json_array_are_read_under_each_other_s_name(tmp_path):
+    lines, array = '{"text": "A"}\n{"text": "B"}', '[\n{"text": "A"},\n{"text": "B"}]'
+    assert [d.text for d in read(tmp_path / "a.json", lines) + read(tmp_path / "a.jsonl", array)] == ["A", "B"] * 2
+
+
 def test_a_stray_quote_in_tab_separated_text_swallows_no_row(tmp_path):
     found = read(tmp_path / "a.tsv", 'id\ttext\n1\t"Open\n2\t"Yes," she said.\n3\tEnd\n')
     assert [document.text for document in found] == ['"Open', '"Yes," she said.', "End"]

@@ -105,6 +105,7 @@ def test_a_sheet_of_entities_has_a_column_for_each_relation(tmp_path):
     [
         ("a.csv", "subject,relation,object\nAda,born,03/04/1815", r"a\.csv, line 2: 03/04/1815 may have the day or"),
         ("a.csv", "subject,relation,object\n\nAda,born", r"a\.csv, line 3: a fact needs"),
+        ("a.csv", "name,Birth date\nAda,45376", r"line 2: 45376 is not a date"),
         ("a.csv", "x,y\n1,2", r"a\.csv has no header row"),
         (
             "a.csv",
@@ -133,6 +134,18 @@ def test_blank_nodes_same_as_languages_and_missing_labels_are_ordinary(tmp_path)
         ("Ada", "died", "Marylebone"),
     }
     assert f"{EX}a" in kb.index.entities
+
+
+def test_whole_numbers_are_ids_years_or_neither(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "id,name,boss,joined,staff\n1001,Ann Roe,1999,1999,12\n1999,Bo Roe,1001,2003,1001\n"
+    )
+    assert named_facts(Kb(tmp_path, "", tmp_path / "a.csv")) == {
+        ("Ann Roe", "boss", "Bo Roe"),
+        ("Bo Roe", "boss", "Ann Roe"),
+        ("Ann Roe", "joined", "1999"),
+        ("Bo Roe", "joined", "2003"),
+    }
 
 
 def test_dates_keep_their_precision(tmp_path):
