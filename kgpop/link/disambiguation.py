@@ -56,6 +56,7 @@ def _options(referent: Referent, vocabulary: set[str], index: KbIndex) -> list[t
             best[name.entity] = max(score, best.get(name.entity, score))
     likeliest = sorted(best, key=lambda entity: (-best[entity], entity.iri))[: 4 * _CANDIDATES]
     scored = [(e, index.trust + best[e] + _description_odds(e, referent, vocabulary, index)) for e in likeliest]
+    scored = [(entity, odds + _qualifier_odds(entity, referent, vocabulary, index)) for entity, odds in scored]
     return sorted(scored, key=lambda option: -option[1])[:_CANDIDATES]
 
 
@@ -81,8 +82,6 @@ def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> floa
         odds += 1.5  # one with a digit has few
     if referent.named_at and referent.named_at.label == "NORP" and entity.sort not in _NAMED_BY_ADJECTIVES:
         odds -= 3.0
-    if referent.is_topic and referent.qualifier and not entity.description:
-        odds -= 2.0  # the title says that the name has several bearers, and nothing tells which one this is
     if words > 1 and index.lexicon.is_generic(key):
         odds -= 1.0
     if name.text.isupper() != referent.name.isupper() and len(key) < 6:
@@ -153,6 +152,29 @@ def _description_odds(entity: Entity, referent: Referent, vocabulary: set[str], 
     years = set(filter(_YEAR.fullmatch, words))
     stated = set(_YEAR.findall(referent.qualifier)) or vocabulary
     return 5.0 * share - 2.0 - (4.0 if years and not years & stated else 0.0)
+
+
+def _qualifier_odds(entity: Entity, referent: Referent, vocabulary: set[str], index: KbIndex) -> float:
+    """A title such as "Don Johnson (baseball)" says that the name has several bearers, so fame alone shows nothing."""
+    lexicon, qualifier = index.lexicon, fold(referent.qualifier)
+    if not qualifier or (referent.qualifier.isupper() and len(qualifier) < 4):  # "Richmond, VA"
+        return 0.0
+    described = _described_by(entity.description, entity.label, lexicon.words["function"])
+    places = {word for place in (entity, *index.containers(entity)) for word in fold(place.label).split()}
+    stems = {
+        word[:5] for word in qualifier.split() if word not in lexicon.words["function"] and word not in lexicon.demonyms
+    }
+    if any(word[:5] in stems for word in described | places - set(referent.keys[0].split())):
+        return 0.0
+    if any(noun[:5] in stems for noun in entity.nouns):
+        return 0.0 if described else -2.0
+    telling = {word for word in described if word not in lexicon.demonyms and not lexicon.is_generic(word)}
+    telling |= set(entity.nouns) - {"human"} if entity.kind == "person" else set()
+    if not telling:
+        return -4.0
+    if entity.kind == "place" and any(name.entity.kind == "place" for name in index.names.get(qualifier, ())):
+        return -8.0
+    return 0.0 if 2 * len(telling & vocabulary) >= len(telling) else -6.0
 
 
 def _coherence(entity: Entity, chosen: set[Entity], pointed_at: set[Entity], index: KbIndex) -> float:

@@ -328,6 +328,8 @@ class _Finder:
             mention.doubtful = after.islower() and after not in self.function and not self._is_verb(last)
         elif last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
             mention.doubtful = True  # "the Queen"
+        elif text.word(first - 1) == ":" and text.word(first - 2).isupper() and text.words[first].isupper():
+            mention.doubtful = True  # a code, as in "(NYSE: ACM)"
         return mention
 
     def _is_common_noun(self, token: int, start: int) -> bool:

@@ -19,6 +19,7 @@ ex:WHO rdfs:label "World Health Organization" ; a schema:Organization .
 ex:Beatles rdfs:label "The Beatles" ; a ex:Band .
 ex:Aspirin rdfs:label "aspirin" ; a ex:Drug .
 ex:Bayer rdfs:label "Bayer" ; a ex:Company .
+ex:Actor rdfs:label "Don Johnson" ; a schema:Person ; schema:description "American actor and singer" .
 ex:Jaws rdfs:label "Jaws" ; a schema:Movie .
 """
 
@@ -89,3 +90,19 @@ def test_a_new_entity_has_one_iri_in_every_document(kb):
 def test_a_common_name_or_bare_surname_is_not_merged_across_documents(kb, name):
     first, second = new_entity(kb, f"Yesterday {name} visited Italy.", f"In Poland they met {name}.")
     assert first != second
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "is_linked"),
+    [
+        ("Don Johnson (baseball)", "Don Johnson was an American second baseman from Atlanta.", False),
+        ("Don Johnson (actor)", "Don Johnson is an American who lives in Atlanta.", True),
+        ("Don Johnson (born 1949)", "Don Johnson is an American actor from Atlanta.", True),
+    ],
+)
+def test_a_title_s_qualifier_has_to_fit_the_namesake_in_the_kb(kb, title, text, is_linked):
+    assert (("Don Johnson", "Actor") in links(kb, text, title=title)) == is_linked
+
+
+def test_a_ticker_is_no_entity(kb):
+    assert "BAYN" not in dict(links(kb, "Bayer (FWB: BAYN) opened in Rome."))
