@@ -13,7 +13,6 @@ ranked AS (
     WINDOW own AS (PARTITION BY head.entity, relation)
 ),
 seen AS (FROM kb_facts WHERE NOT list_contains($hidden_lots::TINYINT[], lot)),
-edges AS (SELECT DISTINCT subject, object FROM seen),
 uses AS (SELECT relation, object, count(*) AS uses FROM seen JOIN relations ON predicate = iri GROUP BY ALL),
 typed AS (SELECT iri AS entity, unnest(types) AS type FROM kb_entities),
 roles AS (
@@ -25,10 +24,16 @@ fits AS (
     GROUP BY ALL
 ),
 -- A rival that the KB ties to this object, as a town to its country, is often the more exact answer.
+-- The rivals are paired first, since a country has far more facts than a subject has candidates.
+known AS MATERIALIZED (SELECT subject, relation, object, score FROM ranked WHERE tail.is_known),
+rivalries AS MATERIALIZED (
+    SELECT subject, relation, known.object, rival.object AS rival
+    FROM known JOIN known AS rival USING (subject, relation)
+    WHERE rival.score >= $stated AND rival.object <> known.object
+),
 coarser AS (
-    SELECT DISTINCT rival.subject, rival.relation, edges.object
-    FROM ranked AS rival JOIN edges ON edges.subject = rival.object
-    WHERE rival.score >= $stated AND rival.tail.is_known
+    SELECT DISTINCT subject, relation, object
+    FROM rivalries SEMI JOIN seen ON seen.subject = rival AND seen.object = rivalries.object
 )
 SELECT
     c.bag, c.relation, c.subject, c.object, score, key, tail.list AS list,
