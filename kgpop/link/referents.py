@@ -62,7 +62,9 @@ class _Grouper:
         if not named or named.form != "name" or keys[0].startswith("list of "):
             return None
         named.is_topic, named.doubtful = True, False
-        keys = list(dict.fromkeys([*keys, self.text.key(named.first, named.last)]))
+        own = self.text.key(named.first, named.last)
+        is_piece = own in keys[0].split()  # the "Elizabeth" of "Elizabeth Hanson" is no name of hers to link by
+        keys = list(dict.fromkeys([*keys, *[own] * (not is_piece)]))
         topic = Referent(title, keys, is_topic=True, qualifier=qualifier)
         self._describe(topic, named)
         self._register(topic)

@@ -59,7 +59,7 @@ class Job:
 
     @property
     def relinked(self) -> str:
-        """The stage that lists the documents in which `sentences` may differ from the previous snapshot's."""
+        """The stage that lists the documents in which `sentences` differs from the previous snapshot's."""
         return f"relinked-{key(self.sentences, self.previous and self.previous.kb)}"
 
     @property

@@ -16,6 +16,7 @@ from kgpop.link.lexicon import lexicon
 from kgpop.steps.job import Job
 from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
+from kgpop.workspace.schemas import SENTENCES
 from kgpop.workspace.shards import DOCUMENTS
 
 if TYPE_CHECKING:
@@ -40,19 +41,27 @@ def link_shard(job: Job, shard: str) -> None:
     """Link a shard. If only the KB has changed since it was last linked, link only the documents that this affects."""
     shards = job.workspace.shards
     documents, annotations = shards.read(DOCUMENTS, shard), shards.read(job.annotations, shard)
-    kept = []
-    if (before := _with_previous_kb(job)) and shards.exists(before.sentences, shard):
-        keys = _changed_names(*(shards.path(kb, NAME_DIGESTS) for kb in (before.kb, job.kb)))
-        stale = pa.array(changes.affected(documents, keys, lexicon(job.settings.language)), pa.bool_())
-        documents, annotations = documents.filter(stale), annotations.filter(stale)
-        shards.write(job.relinked, shard, documents.select(["version"]))
-        kept = [_without(shards.read(before.sentences, shard), documents)]
-    linked = [link(documents, annotations, kb_index(job), base_iri=job.settings.base_iri)] if len(documents) else []
-    shards.write(job.sentences, shard, pa.concat_tables([*kept, *linked]))
+
+    def linked(documents: pa.Table, annotations: pa.Table) -> pa.Table:
+        if not len(documents):
+            return SENTENCES.empty_table()
+        return link(documents, annotations, kb_index(job), base_iri=job.settings.base_iri)
+
+    before = _with_previous_kb(job)
+    if not (before and shards.exists(before.sentences, shard)):
+        shards.write(job.sentences, shard, linked(documents, annotations))
+        return
+    keys = _changed_names(*(shards.path(kb, NAME_DIGESTS) for kb in (before.kb, job.kb)))
+    stale = pa.array(changes.affected(documents, keys, lexicon(job.settings.language)), pa.bool_())
+    documents, old = documents.filter(stale), shards.read(before.sentences, shard)
+    new = linked(documents, annotations.filter(stale))
+    with engine(threads=1, old=old.filter(pc.is_in(old["version"], documents["version"])), new=new) as db:
+        shards.write(job.relinked, shard, db.table("relinked"))
+    shards.write(job.sentences, shard, pa.concat_tables([_without(old, documents), new]))
 
 
 def score_shard(job: Job, shard: str) -> None:
-    """Score a shard's sentences, or only those of the documents that were linked again."""
+    """Score a shard's sentences, or only those of the documents that came out otherwise when they were linked again."""
     shards = job.workspace.shards
     sentences, parts = shards.read(job.sentences, shard), []
     before = _with_previous_kb(job)

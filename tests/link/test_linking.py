@@ -106,3 +106,8 @@ def test_a_title_s_qualifier_has_to_fit_the_namesake_in_the_kb(kb, title, text, 
 
 def test_a_ticker_is_no_entity(kb):
     assert "BAYN" not in dict(links(kb, "Bayer (FWB: BAYN) opened in Rome."))
+
+
+def test_one_word_of_a_title_is_not_linked_in_its_place(kb):
+    found = links(kb, "Bayer (Liz) Hanson is a politician from Atlanta.", title="Bayer Hanson")
+    assert "Bayer" not in dict(found).values()
