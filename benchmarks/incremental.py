@@ -8,6 +8,7 @@ stages is the base. New documents are existing ones with another name for their 
 
 import argparse
 import json
+import os
 import random
 import time
 from pathlib import Path
@@ -62,12 +63,13 @@ def main():
         write_new_documents(more / f"{suffix}.jsonl", chosen, suffix)
 
     def run(name):
-        started = time.monotonic()
+        started, spent = time.monotonic(), sum(os.times()[:4])
         report = Project(corpus=[args.corpus, more], kb=kb, workspace=args.workspace).run()
         took = time.monotonic() - started
         files = {path.stat().st_ino: path.stat().st_size for path in args.workspace.rglob("*")}
         print(
-            f"{name}: {took:.1f} s, {took / base:.1%}; {sum(files.values()) / 1e6:,.0f} MB; {report.seconds}",
+            f"{name}: {took:.1f} s, {took / base:.1%}; {sum(os.times()[:4]) - spent:.1f} CPU s; "
+            f"{sum(files.values()) / 1e6:,.0f} MB; {report.seconds}",
             flush=True,
         )
 

@@ -10,7 +10,7 @@ from kgpop import Project, Report
 from kgpop.flows.server import QUIET, prefect_environment
 from support import HOSTILE, PREFIXES, SAMPLE, kgpop, write_jsonl
 
-os.environ |= QUIET | {"PREFECT_SERVER_EPHEMERAL_ENABLED": "false", "PREFECT_HOME": tempfile.mkdtemp()}
+os.environ |= QUIET | {"PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "false", "PREFECT_HOME": tempfile.mkdtemp()}
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +10,31 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from kgpop.annotate.ner import Entity, find_entities
-from kgpop.annotate.sentences import sentence_starts
+from kgpop.annotate.sentences import ODD_SPACE, paragraph_starts, sentence_starts
 from kgpop.workspace.schemas import ANNOTATIONS
 
 _PASSAGE_CHARS = 20_000  # a longer text goes through NER in passages, which bounds memory
 _BATCH_CHARS = 200_000
 _FIRST_LINE = re.compile(r"\s*([^\r\n]+)[\r\n]\s*(?=[^\sa-z])")
+
+
+class _Passage(NamedTuple):
+    """A piece of a document with its spacing evened out, so that NER finds the same however its lines are wrapped."""
+
+    text: str
+    places: list[int]  # from each of these offsets in `text` on,
+    shifts: list[int]  # the document's offsets are this much greater
+
+    @classmethod
+    def of(cls, piece: str, offset: int) -> Self:
+        breaks, places, shifts = paragraph_starts(piece), [0], [offset]
+
+        def even(space: re.Match[str]) -> str:
+            shifts.append(shifts[-1] + len(space[0]) - 1)
+            places.append(offset + space.end() - shifts[-1])
+            return "\n" if space.end() in breaks else " "
+
+        return cls(ODD_SPACE.sub(even, piece), places, shifts)
 
 
 def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
@@ -25,9 +44,10 @@ def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
         {"version": version, "starts": [], "ends": [], "entities": []} for version in documents["version"].to_pylist()
     ]
     for batch in _batches(texts, documents["title"].to_pylist()):
-        docs = [nlp.make_doc(texts[row][start:end]) for row, start, end in batch]
-        for (row, start, _), doc, entities in zip(batch, docs, find_entities(nlp, docs), strict=True):
-            _append(rows[row], doc, start, entities)
+        passages = [_Passage.of(texts[row][start:end], start) for row, start, end in batch]
+        docs = [nlp.make_doc(passage.text) for passage in passages]
+        for (row, _, _), passage, doc, entities in zip(batch, passages, docs, find_entities(nlp, docs), strict=True):
+            _append(rows[row], passage, doc, entities)
     for annotation, text in zip(rows, texts, strict=True):
         annotation["sentences"] = sentence_starts(
             text, annotation["starts"], annotation["ends"], annotation["entities"], english=nlp.lang == "en"
@@ -61,11 +81,12 @@ def _passages(text: str, title: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def _append(row: dict[str, Any], doc: Doc, offset: int, entities: list[Entity]) -> None:
+def _append(row: dict[str, Any], passage: _Passage, doc: Doc, entities: list[Entity]) -> None:
     """Add a passage's tokens and entities to its document's row, leaving out the tokens that are white space."""
     starts, lengths, is_space = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int64).reshape(-1, 3).T
     kept = is_space == 0
     renumbered = (len(row["starts"]) + np.concatenate([[0], np.cumsum(kept)])).tolist()
     row["entities"] += [(renumbered[first], renumbered[last], label) for first, last, label in entities]
-    row["starts"] += (offset + starts[kept]).tolist()
-    row["ends"] += (offset + starts[kept] + lengths[kept]).tolist()
+    starts += np.array(passage.shifts)[np.searchsorted(passage.places, starts, "right") - 1]
+    row["starts"] += starts[kept].tolist()
+    row["ends"] += (starts[kept] + lengths[kept]).tolist()

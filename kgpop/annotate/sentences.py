@@ -13,6 +13,7 @@ _CLOSERS = frozenset(")]}”’»")
 # After an abbreviation such as "Inc.", only one of these words shows that its full stop also ends the sentence.
 _OPENERS = frozenset("The He She It They His Her Its Their This These In On At After As Born Since We I".split())
 _BLANK_LINE = re.compile(r"\n\s*\n|\r\s*\r|\u2029")
+ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")  # any white space but one plain space
 _LINE = re.compile(r"[^\r\n]+")
 _UNFINISHED = re.compile(r"(?:[,&(-]|\b(?:a|an|the|of|in|at|on|by|to|for|from|with|and|or|as|is|was))\s*$")
 _MAX_TOKENS = 512  # a longer run, such as a table, is cut, so that no sentence costs more than this squared
@@ -28,20 +29,30 @@ def sentence_starts(
     """
     inside = {token for first, last, _ in entities for token in range(first + 1, last)}
     found = [0] if starts else []
-    stopped, after_headlines = False, set(_after_headlines(text))
+    stopped, breaks = False, paragraph_starts(text)
     for token in range(1, len(starts)):
         previous, word = text[starts[token - 1] : ends[token - 1]], text[starts[token] : ends[token]]
         gap = starts[token] - ends[token - 1]
         stopped = stopped or previous in _ENDS
         if word in _ENDS or word in _CLOSERS or (not gap and word in "\"'"):
             continue
-        new_paragraph = starts[token] in after_headlines or _BLANK_LINE.search(text, ends[token - 1], starts[token])
         is_too_long = token - found[-1] >= _MAX_TOKENS + 16 * (token in inside)
         after_stop = stopped and token not in inside and not word.islower() and word not in ",;:"
-        if new_paragraph or is_too_long or after_stop or (english and previous[-1] == "." and word in _OPENERS):
+        if (
+            starts[token] in breaks
+            or is_too_long
+            or after_stop
+            or (english and previous[-1] == "." and word in _OPENERS)
+        ):
             found.append(token)
         stopped = False
     return found
+
+
+def paragraph_starts(text: str) -> set[int]:
+    """The offsets of the words that follow a blank line or a headline."""
+    after_blanks = (space.end() for space in ODD_SPACE.finditer(text) if _BLANK_LINE.search(space[0]))
+    return {*after_blanks, *_after_headlines(text)}
 
 
 def _after_headlines(text: str) -> Iterator[int]:

@@ -14,6 +14,7 @@ from kgpop.tables import as_text, check_archive
 Extracted = dict[str, Any]  # the text, and any title, date, url and pages
 _MEGABYTES_OF_TEXT, _MEGABYTES_WITH_PICTURES = 40, 500
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)\n(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL)
+_HTML_MENUS = "//body//*[self::nav or self::footer or self::aside or @role='navigation' or @role='banner']"
 _HTML_DATES = (
     "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']/@content"
     " | //time[@pubdate or @itemprop='datePublished']/@datetime"
@@ -62,6 +63,8 @@ def html(path: Path, _: str) -> Extracted:
         return {"text": ""}
     known = {"title": metadata.extract_title(tree) or "", "url": metadata.extract_url(tree)}
     known["date"] = next(map(str, tree.xpath(_HTML_DATES)), None)
+    for element in tree.xpath(_HTML_MENUS):  # on a short page, trafilatura would fall back to all of its text
+        element.drop_tree()
     for element in tree.iter():  # in HTML a line break is a space
         element.text, element.tail = (
             text and re.sub(r"[ \t\r\n]+", " ", text) for text in (element.text, element.tail)

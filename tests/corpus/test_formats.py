@@ -153,6 +153,7 @@ def test_dates_urls_and_pages_reach_the_provenance(ingest, tmp_path):
         "{ ?fact prov:wasDerivedFrom/oa:hasSource ?d . ?d dcterms:date ?date OPTIONAL { ?d dcterms:source ?url } }"
     )
     assert [term.value for term in row] == ["2019-05-03", "2024-02-01", "https://example.org/lm"]
+    assert "Roe" not in project.text("b.html")
     assert [row["page"].value for row in project.query("SELECT * { [] kgp:page ?page }")] == ["2"]
     assert "c.pdf, page 2" in kgpop("explain", "Hedy Lamarr", "deathPlace", "Orlando", cwd=tmp_path).stdout
     assert kgpop("text", "c.pdf", cwd=tmp_path).stdout == "A preface ends here.\nHedy Lamarr died in Orlando.\n"

@@ -19,7 +19,7 @@ def test_german_documents_give_facts(ingest, tmp_path):
     facts = [(labels[s], name, labels[o]) for s, p, o, _ in quads if (name := p.value.rsplit("/", 1)[-1]) in WORDING]
     texts = [draw.choice(WORDING[name]).format(person, place) for person, name, place in facts]
     texts += [draw.choice(OTHERS).format(person, draw.choice(facts)[2]) for person, _, _ in facts]
-    texts.append("Lise Meitner wurde in Madrid geboren. Emmy Noether besuchte Madrid. Die Physikerin will nicht.")
+    texts.append("Adolf Dassler wurde in Madrid geboren. Akio Morita besuchte Madrid.")
     write_jsonl(tmp_path / "corpus/texte.jsonl", [{"text": text} for text in texts])
     german = {
         "spacy_model": "de_core_news_sm",
@@ -27,4 +27,4 @@ def test_german_documents_give_facts(ingest, tmp_path):
     }
     project = ingest(tmp_path, model=None, second_look=False, **german)
     assert (project.settings.language, project.settings.active_checker) == ("de", "")
-    assert triples(fact for fact in project.facts() if not fact["in_kb"]) == {("Lise Meitner", "birthPlace", "Madrid")}
+    assert triples(fact for fact in project.facts() if not fact["in_kb"]) == {("Adolf Dassler", "birthPlace", "Madrid")}

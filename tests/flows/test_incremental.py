@@ -33,16 +33,17 @@ def quads(project):
     return {line for line in (" ".join(map(str, row)) for row in found) if "urn:kgpop:run/" not in line}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed):
+@pytest.mark.parametrize(("seed", "most", "settings"), [(1, 25, {"checker": ""}), (2, 3, {})])
+def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, most, settings):
+    """The checker is slow in fp32, so the history that has it is the smaller one."""
     draw, pool = random.Random(seed), sample_documents()
     pool += [
         {"id": f"m{n}", "text": f"Lise Meitner was born in {name}."} for n, name in enumerate(["Vienna", "Wien"])
     ] * 20
     held, kb = {}, tmp_path / "edits.ttl"
-    common = {"kb": [SAMPLE / "kb.ttl", kb], "corpus": tmp_path / "corpus", "precision": "fp32"}
+    common = {"kb": [SAMPLE / "kb.ttl", kb], "corpus": tmp_path / "corpus", "precision": "fp32"} | settings
     for step in range(6):
-        held |= {document["id"]: document for document in draw.sample(pool, draw.randint(1, 25))}
+        held |= {document["id"]: document for document in draw.sample(pool, draw.randint(1, most))}
         for id_ in draw.sample(sorted(held), len(held) // 6):
             if draw.random() < 0.5:
                 del held[id_]
