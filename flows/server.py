@@ -75,6 +75,7 @@ def _server_settings(origin: str, home: Path, *, has_ui: bool) -> dict[str, str]
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(has_ui),
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",  # Prefect rounds this down, and 0 spins
+        "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",  # or the history would grow for ever
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
     }
 
