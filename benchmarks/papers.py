@@ -3,7 +3,8 @@
     python benchmarks/papers.py DATA --scratch DIR [--share 0.2] [--epochs 3] [--only NAME ...]
 
 DATA has train.txt.gz, val.txt.gz, test.txt.gz and rel2id.json. Each model trains on the same share of the training
-pairs, with the default preset and CCL, and is measured on the whole test file. Finished models in DIR are not trained again.
+pairs, with the default preset and CCL, and is measured on the whole test file.
+Finished models in DIR are not trained again.
 """
 
 import argparse
