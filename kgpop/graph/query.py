@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 import pyoxigraph as ox
@@ -61,7 +62,7 @@ def too_long() -> QueryError:
 def write_result(result: Result, accept: str, output: BinaryIO) -> str:
     """Write a result in the format that an HTTP Accept header likes best, and return that media type."""
     formats: dict[str, Any] = _OF_TRIPLES if isinstance(result, ox.QueryTriples) else _OF_SOLUTIONS
-    if not (media := _negotiate(accept, list(formats))):
+    if not (media := _negotiate(accept, tuple(formats))):
         kind = "A CONSTRUCT or DESCRIBE" if formats is _OF_TRIPLES else "A SELECT or ASK"
         raise QueryError(f"{kind} cannot be given as {accept}. Ask for one of {', '.join(list(formats)[:-1])}.", 406)
     if media == "text/csv":
@@ -102,7 +103,8 @@ def _as_table(result: Result) -> tuple[list[str], Any]:
     return header, (["" if term is None else getattr(term, "value", str(term)) for term in row] for row in result)
 
 
-def _negotiate(accept: str, offered: list[str]) -> str | None:
+@lru_cache(maxsize=64)
+def _negotiate(accept: str, offered: tuple[str, ...]) -> str | None:
     """The most specific range decides a type's quality. Of equals, the one that the header names first wins."""
     ranges: dict[str, tuple[float, int]] = {}
     for place, item in enumerate((accept.strip() or "*/*").lower().split(",")):

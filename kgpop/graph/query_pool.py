@@ -2,19 +2,29 @@
 
 import asyncio
 import json
+import re
 import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from kgpop.errors import QueryError
 from kgpop.graph import query_worker
 from kgpop.settings import Settings
 
 _AT_ONCE = 16  # queries; further ones wait their turn
+# One pattern with a given subject reads only that entity's triples. That takes less time than reaching a worker would.
+_IRI, _VARIABLE = r"(?:<[^<>\s]*+>|[A-Za-z]\w*+:[\w-]*+)", r"\?\w++"
+_TERM = rf"(?:{_IRI}|{_VARIABLE}|a)"
+_PATTERN = rf"{_IRI}\s++{_TERM}\s++{_TERM}\s*+\.?\s*+"
+_LOOKUP = re.compile(
+    rf"\s*+(?:PREFIX\s++\w*+:\s*+{_IRI}\s*+)*+SELECT\s++(?:DISTINCT\s++)?(?:(?:\*|{_VARIABLE})\s*+)++(?:WHERE\s*+)?"
+    rf"\{{\s*+(?:{_PATTERN}|GRAPH\s++{_TERM}\s*+\{{\s*+{_PATTERN}\}}\s*+)\}}\s*+(?:LIMIT\s++\d++\s*+)?",
+    re.IGNORECASE,
+)
 
 
 class Answer(NamedTuple):
@@ -40,13 +50,27 @@ class QueryPool:
         self, store: Path, sparql: str, accept: str, graphs: Sequence[str] = (), named: Sequence[str] = ()
     ) -> Answer:
         """Return the whole result, or raise `QueryError`. A result is never cut short."""
-        request = {"store": str(store), "sparql": sparql, "accept": accept, "graphs": graphs, "named": named}
+        request: dict[str, Any] = {
+            "store": str(store),
+            "sparql": sparql,
+            "accept": accept,
+            "graphs": graphs,
+            "named": named,
+        }
+        request |= self._limits
+        is_lookup = len(sparql) < 2000 and _LOOKUP.fullmatch(sparql)
+        status, media, body = query_worker.answer(request) if is_lookup else await self._in_worker(request)
+        if status != 200:
+            raise QueryError(body.decode(), status)
+        return Answer(media, body)
+
+    async def _in_worker(self, request: dict[str, Any]) -> tuple[int, str, bytes]:
         async with self._turns:
             self._idle = [worker for worker in self._idle if worker.returncode is None]
             worker = self._idle.pop() if self._idle else await _start()
             assert worker.stdin and worker.stdout
             try:
-                worker.stdin.write(f"{json.dumps(request | self._limits)}\n".encode())
+                worker.stdin.write(f"{json.dumps(request)}\n".encode())
                 status, media, size = (await worker.stdout.readuntil()).decode().split()
                 body = await worker.stdout.readexactly(int(size))
             except asyncio.IncompleteReadError:
@@ -55,9 +79,7 @@ class QueryPool:
                 await _end(worker)
                 raise
             self._idle.append(worker)
-        if status != "200":
-            raise QueryError(body.decode(), int(status))
-        return Answer(media, body)
+        return int(status), media, body
 
     def _why_ended(self, code: int) -> QueryError:
         if code == -signal.SIGALRM:

@@ -37,7 +37,7 @@ def _open(path: str) -> ox.Store:
     return ox.Store.read_only(path)
 
 
-def _answer(request: dict[str, Any]) -> tuple[int, str, bytes]:
+def answer(request: dict[str, Any]) -> tuple[int, str, bytes]:
     output = _Capped(request["megabytes"])
     try:
         result = run_query(_open(request["store"]), request["sparql"], request["graphs"], request["named"])
@@ -58,7 +58,7 @@ def main() -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         signal.setitimer(signal.ITIMER_REAL, request["seconds"])  # its signal ends the process, even an orphaned one
-        status, media, body = _answer(request)
+        status, media, body = answer(request)
         signal.setitimer(signal.ITIMER_REAL, 0)
         sys.stdout.buffer.writelines([f"{status} {media} {len(body)}\n".encode(), body])
         sys.stdout.buffer.flush()

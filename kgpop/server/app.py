@@ -58,7 +58,9 @@ def serve(
     app.state.prefect_url, app.state.record_verdict = prefect_url, record_verdict
     if app.state.current.workspace.catalog.current():
         app.state.publisher.request()  # for verdicts that an earlier server had no time to publish
-    config = uvicorn.Config(Guard(app, token), log_level="warning", access_log=False, timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        Guard(app, token), log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2
+    )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run(sockets=[listener])
 

@@ -5,6 +5,7 @@ import binascii
 import hmac
 import ipaddress
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -12,6 +13,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 
+@lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
@@ -43,6 +45,7 @@ class Guard:
         return None
 
 
+@lru_cache(maxsize=16)
 def _host_name(host: str) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{host}").hostname or ""

@@ -11,6 +11,7 @@ import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, SPARQLWrapper
 
+from kgpop.graph.query_pool import _LOOKUP
 from support import EX, SCHEMA, copy_of, kgpop, serving
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?fact a rdf:Statement }"
@@ -62,6 +63,12 @@ def test_rdflib_reads_one_named_graph(url, project):
 def test_a_from_clause_narrows_the_dataset(url, project):
     query = f"SELECT (COUNT(*) AS ?n) FROM <{project.settings.base_iri}graph/facts> {{ ?s ?p ?o }}"
     assert count(url, query) == len(list(project.facts()))
+
+
+def test_a_lookup_gives_what_a_worker_gives(url):
+    lookup = f"PREFIX ex: <{EX}> SELECT ?p ?o WHERE {{ ex:Ada_Lovelace ?p ?o . }}"
+    assert _LOOKUP.fullmatch(lookup) and not any(map(_LOOKUP.fullmatch, (f"{lookup} #", "SELECT * { ?s ?p ?o }")))
+    assert b"London" in ask(url, lookup).content == ask(url, f"{lookup} #").content
 
 
 def test_curl_gets_csv(url, project):
