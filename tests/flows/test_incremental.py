@@ -82,7 +82,7 @@ def test_each_change_redoes_only_the_stages_that_it_affects(ingest, tmp_path):
 
 
 def test_a_fact_stays_while_any_document_supports_it_and_then_leaves_no_trace(ingest, tmp_path):
-    put(tmp_path, a="Lise Meitner was born in Vienna.", b="Lise Meitner was born in 1878 in Vienna.")
+    put(tmp_path, a="Lise Meitner was born in Vienna.", b="The physicist Lise Meitner was born in Vienna.")
     put(tmp_path, c="Hedy Lamarr died in Orlando.")
     project = ingest(tmp_path)
     forget(str(project.settings.workspace), "a")
