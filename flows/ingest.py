@@ -40,10 +40,10 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
 
 
 @flow(name="kgpop-forget", persist_result=False)
-def forget(workspace: str, document: str) -> Report:
-    """Remove a document, with the settings, KB and model of the current graph."""
+def forget(workspace: str, document: str, store: dict[str, Any] | None = None) -> Report:
+    """Remove a document, with the settings, KB and model of the current graph. `store` overrides the store's."""
     kept = Workspace.open(Path(workspace)).current().settings
-    settings = Settings(**kept, workspace=Path(workspace), confirm_retractions=True)
+    settings = Settings(**kept | (store or {}), workspace=Path(workspace), confirm_retractions=True)
     with _running(settings, "forget") as (run, job, run_id):
         current = job.workspace.current()
         job = replace(job, kb=current.kb, model=current.model)

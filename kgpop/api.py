@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
     from kgpop.steps.preview import Preview
 
+_STORE = {"store_url", "store_query_url", "store_secret"}
+
 
 @dataclass(frozen=True)
 class Report:
@@ -115,7 +117,9 @@ class Project:
     def forget(self, document: str) -> Report:
         """Remove a document, and the facts that rest on it alone. It is not read in again until it changes."""
         root = self._current().workspace.root
-        return Report(**launch("forget", root, self.settings.workers, workspace=str(root), document=document))
+        store = self.settings.model_dump(include=_STORE) if self.settings.store_url else None
+        parameters = {"workspace": str(root), "document": document, "store": store}
+        return Report(**launch("forget", root, self.settings.workers, **parameters))
 
     def schedule(self, *, cron: str, retrain_cron: str | None = None, timezone: str = "UTC", port: int = 4200) -> None:
         """Ingest on a schedule, and serve the Prefect UI on `port`, until stopped. Each run reads kgpop.toml anew."""
