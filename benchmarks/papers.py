@@ -1,9 +1,9 @@
 """Both papers' comparisons on a bag benchmark, as a Markdown table.
 
-    python benchmarks/papers.py DATA --scratch DIR [--share 0.2] [--epochs 3] [--only NAME ...]
+    python benchmarks/papers.py DATA --scratch DIR [--share 0.15] [--epochs 2] [--only NAME ...]
 
 DATA has train.txt.gz, val.txt.gz, test.txt.gz and rel2id.json. Each model trains on the same share of the training
-pairs, with the default preset and CCL, and is measured on the whole test file.
+pairs, with the default preset, CCL and batches of 64, and is measured on the whole test file.
 Finished models in DIR are not trained again.
 """
 
@@ -45,23 +45,27 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--scratch", type=Path, required=True)
-    parser.add_argument("--share", type=float, default=0.2)
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--share", type=float, default=0.15)
+    parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--only", nargs="+", choices=MODELS, default=MODELS)
     args = parser.parse_args()
     args.scratch.mkdir(parents=True, exist_ok=True)
     train, test, device = args.scratch / "train.txt", read_rows(args.data / "test.txt.gz"), Device.choose()
     write_share(args.data / "train.txt.gz", train, args.share)
 
-    print("| model | AUC | best F1 | mean P@100, 200, 300 | trained parameters | sentences/s |\n" + "|---" * 6 + "|")
+    print(
+        "| model | AUC | best F1 | mean P@100, 200, 300 | trained parameters | sentences a CPU second |\n"
+        + "|---" * 6
+        + "|"
+    )
     for name in args.only:
-        folder, options = args.scratch / name, {"epochs": args.epochs, "ccl": True} | MODELS[name]
+        folder, options = args.scratch / name, {"epochs": args.epochs, "ccl": True, "batch_size": 64} | MODELS[name]
         if not (folder / MANIFEST).exists():
             kgpop.train(train, folder, rel2id=args.data / "rel2id.json", **options)
-        model, started = BagModel.load(folder), time.perf_counter()
+        model, started = BagModel.load(folder), time.process_time()
         prepared = model.prepare(test)
         scores = model.score(prepared, device)
-        speed = len(test) / (time.perf_counter() - started)
+        speed = len(test) / (time.process_time() - started)
         found = measure(scores, prepared.bags.labels, model.relations, (100, 200, 300)).metrics
         size = sum(parameter.numel() for parameter in model.extractor.parameters() if parameter.requires_grad)
         cells = [name, *(f"{found[key]:.3f}" for key in ("auc", "max_f1", "mean_p")), f"{size:,}", f"{speed:,.0f}"]

@@ -32,9 +32,10 @@ labelled AS (
 roles AS (
     SELECT DISTINCT predicate AS node, 'relation' AS role FROM kb_quads WHERE $has_tables
     UNION
-    SELECT subject, 'relation' FROM kb_quads WHERE $has_tables AND regexp_matches(object, '^http://www\.w3\.org/.*Property$')
+    SELECT subject, if(ends_with(object, 'Class'), 'class', 'relation') FROM kb_quads
+    WHERE $has_tables AND regexp_matches(object, '^http://www\.w3\.org/.*(Property|Class)$')
     UNION
-    SELECT object, 'class' FROM kb_quads WHERE $has_tables AND list_contains($type_predicates, predicate)
+    SELECT object, 'class' FROM kb_quads WHERE $has_tables AND list_contains(list_concat($type_predicates, $subclass_predicates), predicate)
 ),
 meanings AS (
     SELECT plain.node, list(DISTINCT coalesce(merged.iri, other.node) ORDER BY coalesce(merged.iri, other.node)) AS iris

@@ -13,10 +13,13 @@ from kgpop.models.training import TrainingConfig
 
 _DEFAULT = {
     "entity_cues": "roles",
-    "epochs": 8,
+    "epochs": 6,
     "ccl": False,
-    "dropout": 0.25,
-    "name_masking": 0.35,
+    "word_dim": 118,
+    "margin": 12,
+    "learning_rate": 0.003,
+    "dropout": 0.2,
+    "name_masking": 0.25,
     "veiling": 0.3,
     "bag_cap": 8,
 }
@@ -51,6 +54,8 @@ _FOR_ENCODER: dict[str, dict[str, Any]] = {
     "transformer": {
         "sentence_dim": 256,
         "epochs": 1,
+        "margin": 8,
+        "name_masking": 0.35,
         "batch_size": 64,
         "batch_unit": "instances",
         "learning_rate": 0.001,
