@@ -1,6 +1,6 @@
 """Both papers' comparisons on a bag benchmark, as a Markdown table.
 
-    python benchmarks/papers.py DATA --scratch DIR [--share 0.15] [--epochs 2] [--only NAME ...]
+    python benchmarks/papers.py DATA --scratch DIR [--share 0.25] [--epochs 3] [--only NAME ...]
 
 DATA has train.txt.gz, val.txt.gz, test.txt.gz and rel2id.json. Each model trains on the same share of the training
 pairs, with the default preset, CCL and batches of 64, and is measured on the whole test file.
@@ -45,8 +45,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--scratch", type=Path, required=True)
-    parser.add_argument("--share", type=float, default=0.15)
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--share", type=float, default=0.25)
+    parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=MODELS, default=MODELS)
     args = parser.parse_args()
     args.scratch.mkdir(parents=True, exist_ok=True)
