@@ -7,7 +7,7 @@
 --   conflict     the relation is functional and the KB has another value, the `rival`
 --   outranked    the relation is functional and the `rival`, also extracted, is better supported
 -- Values that one sentence lists together are not rivals, unless the KB declares the relation functional.
--- A year gives way to a day in it. An accepted triple that the model no longer reads is `cited` as it was reviewed.
+-- A year gives way to a day in it. An accepted triple without a candidate is `cited` as it was reviewed.
 WITH
 direct AS (
     SELECT

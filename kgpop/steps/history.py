@@ -64,7 +64,7 @@ def _collect_garbage(workspace: Workspace) -> None:
 
 
 def drop_snapshot_folders(workspace: Workspace, *, spared: str = "") -> None:
-    """Delete those that the catalog no longer has, but for one that queries may still be reading."""
+    """Delete those that the catalog does not list, but for one that queries may still be reading."""
     _keep_folders(workspace.snapshots, {spared, *(snapshot.run for snapshot in workspace.catalog.snapshots())})
     for path in sorted(workspace.changes.iterdir())[:-_RUNS_WITH_CHANGES]:
         path.unlink()
