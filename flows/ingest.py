@@ -10,9 +10,10 @@ from prefect import Task, flow
 
 from kgpop.corpus.intake import Intake
 from kgpop.flows import monitoring, tasks
-from kgpop.flows.runner import Runner
+from kgpop.flows.runner import Runner, runner
+from kgpop.locations import location
 from kgpop.settings import Settings
-from kgpop.steps import choices, graph, reviews
+from kgpop.steps import checks, choices, graph, reviews
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.folder import Workspace
@@ -24,7 +25,9 @@ Report = dict[str, Any]
 def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
     """Bring the graph up to date. The settings are those of the project's kgpop.toml, overridden by `options`."""
     settings = Settings.load(Path(project), **options or {})
-    with _running(settings, "run") as (run, job, run_id):
+    workspace = Workspace.create(settings.workspace, settings.catalog)
+    with _running(workspace, "run") as run_id, runner(settings) as run:
+        job = Job(settings, workspace.catalog.current())
         notes: list[str] = []
         choices.check_device(settings)
         intake = run.call(tasks.read_corpus, job=job)
@@ -40,43 +43,41 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
 
 
 @flow(name="kgpop-forget", persist_result=False)
-def forget(workspace: str, document: str, store: dict[str, Any] | None = None) -> Report:
-    """Remove a document, with the settings, KB and model of the current graph. `store` overrides the store's."""
-    kept = Workspace.open(Path(workspace)).current().settings
-    settings = Settings(**kept | (store or {}), workspace=Path(workspace), confirm_retractions=True)
-    with _running(settings, "forget") as (run, job, run_id):
-        current = job.workspace.current()
-        job = replace(job, kb=current.kb, model=current.model)
-        intake = run.call(tasks.forget_document, job=job, document=document)
-        job = _link(run, job, intake)
-        return _publish(run, job, run_id, intake, current.counts["predicates"], [])
+def forget(workspace: str, document: str, options: dict[str, Any] | None = None) -> Report:
+    """Remove a document, with the settings, KB and model of the current graph. `options` override the settings."""
+    opened = Workspace.open(location(workspace))
+    with _running(opened, "forget") as run_id:
+        current = opened.current()
+        job = Job.resumed(opened, current, **options or {})
+        with runner(job.settings) as run:
+            intake = run.call(tasks.forget_document, job=job, document=document)
+            return _publish(run, _link(run, job, intake), run_id, intake, current.counts["predicates"], [])
 
 
 @contextmanager
-def _running(settings: Settings, command: str) -> Iterator[tuple[Runner, Job, str]]:
-    workspace, run = Workspace.create(settings.workspace), Runner(settings.workers)
+def _running(workspace: Workspace, command: str) -> Iterator[str]:
     monitoring.show_progress()
     with workspace.writing(), workspace.recorded(command) as run_id:
-        try:
-            yield run, Job(settings, workspace.catalog.current()), run_id
-        finally:
-            run.release()
+        yield run_id
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
-    _for_missing(run, tasks.annotate, job, job.annotations, intake)
+    _for_missing(run, tasks.annotate, job, job.annotations, intake.shards)
     run.map(tasks.digest_names, [] if job.workspace.shards.exists(job.kb, NAME_DIGESTS) else [{"job": job}])
-    _for_missing(run, tasks.link, job, job.sentences, intake)
+    _for_missing(run, tasks.link, job, job.sentences, intake.shards)
     return reviews.with_verdicts(job, intake.documents, job.sentences)
 
 
 def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:
-    _for_missing(run, tasks.score, job, job.instances, intake)
-    run.release()
+    _for_missing(run, tasks.score, job, job.instances, intake.shards)
     snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
     if not graph.is_current(job, draft):
-        for task in (tasks.pool_bags, tasks.fuse, tasks.check):
-            run.call(task, job=job, draft=draft)
+        run.map(tasks.pool_bags, [{"job": job, "draft": draft}])
+        run.call(tasks.fuse, job=job, draft=draft)
+        doubts = run.call(tasks.list_doubts, job=job, draft=draft)
+        _for_missing(run, tasks.check, job, checks.STAGE, doubts)
+        run.release()
+        run.call(tasks.collect_checks, job=job, draft=draft, shards=doubts)
         snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, drops_text=intake.drops_text)
     report = (
         graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
@@ -88,6 +89,6 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
     return report
 
 
-def _for_missing(run: Runner, task: Task, job: Job, stage: str, intake: Intake) -> None:
+def _for_missing(run: Runner, task: Task, job: Job, stage: str, shards: list[str]) -> None:
     """Run a task for each shard whose output the stage lacks."""
-    run.map(task, [{"job": job, "shard": shard} for shard in job.workspace.shards.missing(stage, intake.shards)])
+    run.map(task, [{"job": job, "shard": shard} for shard in job.workspace.shards.missing(stage, shards)])

@@ -73,7 +73,7 @@ def publish_artifacts(job: Job, report: dict[str, Any]) -> None:
         "links": table(list(report["links"]), [list(report["links"].values())]),
         "facts": table(["relation", *columns[1:], "examples added", "examples retracted"], facts),
     }
-    folder = job.workspace.models / job.model
+    folder = job.model_folder
     plot = "data:image/png;base64," + base64.b64encode((folder / "reliability.png").read_bytes()).decode()
     pages["model"] = (folder / "report.md").read_text("utf-8").replace("(reliability.png)", f"({plot})")
     for key, markdown in pages.items():

@@ -10,20 +10,23 @@ from prefect.cache_policies import NO_CACHE
 from kgpop.corpus.intake import Intake
 from kgpop.endpoint import credentials_from_environment
 from kgpop.kb import tables
-from kgpop.steps import graph, history, remote, shard
+from kgpop.steps import checks, graph, history, remote, shard
 from kgpop.steps.job import Job
+
+MODEL = "kgpop-model"  # the tag of the tasks that a GPU speeds up
 
 
 def _is_transient(_task: Any, _run: Any, state: Any) -> bool:
     return isinstance(state.result(raise_on_failure=False), ConnectionError | TimeoutError | BlockingIOError)
 
 
-def stage(name: str, function: Callable[..., Any], run_name: str | None = None) -> Task:
+def stage(name: str, function: Callable[..., Any], run_name: str | None = None, *, runs_model: bool = False) -> Task:
     """A task that is retried only after an error that may pass. Shards are the cache, so Prefect keeps no result."""
     return Task(
         function,
         name=name,
         task_run_name=run_name or name,
+        tags=[MODEL] * runs_model,
         cache_policy=NO_CACHE,
         persist_result=False,
         retries=2,
@@ -61,10 +64,12 @@ import_kb = stage("read KB", _import_kb)
 digest_names = stage("index KB", shard.digest_names)
 annotate = stage("annotate", shard.annotate_shard, "annotate {shard}")
 link = stage("link", shard.link_shard, "link {shard}")
-score = stage("score", shard.score_shard, "score {shard}")
-pool_bags = stage("pool and select", graph.pool_bags)
+score = stage("score", shard.score_shard, "score {shard}", runs_model=True)
+pool_bags = stage("pool and select", graph.pool_bags, runs_model=True)
 fuse = stage("fuse", graph.fuse)
-check = stage("check", graph.check)
+list_doubts = stage("list doubts", checks.list_doubts)
+check = stage("check", checks.check_shard, "check {shard}", runs_model=True)
+collect_checks = stage("collect checks", checks.collect)
 write_snapshot = stage("publish", graph.write_snapshot)
 commit = stage("commit", history.commit)
 send = stage("send to the store", _send)

@@ -10,14 +10,16 @@ from kgpop.steps.job import Job
 plan_folds = stage("align", training.plan_folds)
 make_bags = stage("make bags", training.make_bags)
 TRAINERS = {
-    "mlnrnn": stage("train MLNRNN", training.train_network),
-    "selector": stage("train the selector", training.train_network),
-    "reader": stage("train the reader", training.train_network),
+    "mlnrnn": stage("train MLNRNN", training.train_network, runs_model=True),
+    "selector": stage("train the selector", training.train_network, runs_model=True),
+    "reader": stage("train the reader", training.train_network, runs_model=True),
 }
-check_labels = stage("check the labels", training.check_labels)
-calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}")
-fit_fuser = stage("fit the fuser", training.fit_fuser)
-worth_of = stage("judge the current model", training.worth_of)
+check_labels = stage("check the labels", training.check_labels, runs_model=True)
+calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}", runs_model=True)
+fit_fuser = stage("fit the fuser", training.fit_fuser, runs_model=True)
+audit = stage("audit", training.audit, runs_model=True)
+seal = stage("seal the model", training.seal)
+worth_of = stage("judge the current model", training.worth_of, runs_model=True)
 
 
 def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
@@ -47,9 +49,11 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     if len(shards) > 1:  # else training took too little memory to be worth new processes
         run.release()
     score_hidden_subjects([(fold, fold.folder) for fold in folds])
-    new = run.call(fit_fuser, folds=folds)
+    worth = run.call(fit_fuser, folds=folds)
+    run.call(audit, fold=folds[0])
+    model: str = run.call(seal, fold=folds[0])
     if not job.model:
-        return str(new[0])
-    current = job.workspace.models / job.model
+        return model
+    current = job.model_folder
     score_hidden_subjects([(folds[0], current)])
-    return choices.better_model(new, (job.model, run.call(worth_of, fold=folds[0], folder=current)), notes)
+    return choices.better_model((model, worth), (job.model, run.call(worth_of, fold=folds[0], folder=current)), notes)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from kgpop.steps.preview import Preview
 
+_RESOURCES = {"workers", "device", "dask"}
 _STORE = {"store_url", "store_query_url", "store_secret"}
 
 
@@ -98,12 +99,12 @@ class Project:
     def run(self) -> Report:
         """Read new and changed documents, train if there is no model or `retrain` is set, and publish."""
         self.check_paths()
-        workspace = Workspace.create(self.settings.workspace)
+        workspace = Workspace.create(self.settings.workspace, self.settings.catalog)
         with workspace.writing():
             pass  # refuse a busy workspace before a server is started
         options = self.settings.model_dump(mode="json")
         return Report(
-            **launch("ingest", workspace.root, self.settings.workers, project=str(self._folder), options=options)
+            **launch("ingest", workspace.local, self.settings.workers, project=str(self._folder), options=options)
         )
 
     def check_paths(self) -> None:
@@ -116,15 +117,15 @@ class Project:
 
     def forget(self, document: str) -> Report:
         """Remove a document, and the facts that rest on it alone. It is not read in again until it changes."""
-        root = self._current().workspace.root
-        store = self.settings.model_dump(include=_STORE) if self.settings.store_url else None
-        parameters = {"workspace": str(root), "document": document, "store": store}
-        return Report(**launch("forget", root, self.settings.workers, **parameters))
+        workspace = self._current().workspace
+        options = self.settings.model_dump(include=_RESOURCES | (_STORE if self.settings.store_url else set()))
+        parameters = {"workspace": str(workspace.root), "document": document, "options": options}
+        return Report(**launch("forget", workspace.local, self.settings.workers, **parameters))
 
     def schedule(self, *, cron: str, retrain_cron: str | None = None, timezone: str = "UTC", port: int = 4200) -> None:
         """Ingest on a schedule, and serve the Prefect UI on `port`, until stopped. Each run reads kgpop.toml anew."""
         self.check_paths()
-        root = Workspace.create(self.settings.workspace).root
+        root = Workspace.create(self.settings.workspace, self.settings.catalog).local
         options = self.settings.model_dump(mode="json", include={"workspace", *self._given})
         timing = {"cron": cron, "retrain_cron": retrain_cron, "timezone": timezone}
         serve_schedule(root, port=port, project=str(self._folder), options=options, **timing)
@@ -149,7 +150,7 @@ class Project:
         """
         from kgpop.server import app, guard
 
-        root, token = Workspace.open(self.settings.workspace).root, os.getenv("KGPOP_TOKEN", "").strip()
+        root, token = Workspace.open(self.settings.workspace).local, os.getenv("KGPOP_TOKEN", "").strip()
         if not token and not guard.is_loopback(host):
             raise InputError(f"Serving on {host} needs a token. Put a long random one in the variable KGPOP_TOKEN.")
         with listen(port, host) as listener, prefect_environment(root, ui_port=prefect_port or 0) as environment:
@@ -195,7 +196,7 @@ class Project:
 
     def query(self, sparql: str) -> query.Result:
         """Evaluate a SPARQL query over the union of the graphs, in this process. The result is pyoxigraph's."""
-        return query.run_query(self._current().open_store(), sparql)
+        return query.run_query(self._current().fetched().open_store(), sparql)
 
     def answer(self, sparql: str, *, accept: str = "*/*") -> bytes:
         """A query's result as the endpoint would give it for an Accept header, within the same limits."""
@@ -204,7 +205,7 @@ class Project:
             async with QueryPool(self.settings) as pool:
                 return (await pool.ask(store, sparql, accept)).body
 
-        store = self._current().store
+        store = self._current().fetched().store
         with ThreadPoolExecutor(1) as thread:  # the caller's own thread may have an event loop, as a notebook's does
             return thread.submit(asyncio.run, ask()).result()
 
@@ -220,7 +221,7 @@ class Project:
         import oxrdflib
         import rdflib
 
-        return rdflib.Dataset(oxrdflib.OxigraphStore(store=self._current().open_store()), default_union=True)
+        return rdflib.Dataset(oxrdflib.OxigraphStore(store=self._current().fetched().open_store()), default_union=True)
 
     def explain(self, subject: str, predicate: str, object: str) -> list[explain.Explanation]:
         """The evidence for a triple, given by IRIs or labels, and why it is or is not published."""

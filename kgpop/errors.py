@@ -1,5 +1,7 @@
 """The errors that a user can mend. Any other exception is a fault in kgpop."""
 
+from importlib.util import find_spec
+
 
 class KgpopError(Exception):
     """A problem whose message names the cause and the remedy, so it is shown without a traceback."""
@@ -35,6 +37,12 @@ class QueryError(InputError):
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
+
+
+def require(extra: str, *modules: str) -> None:
+    """Fail unless the modules of an optional extra are installed."""
+    if not all(map(find_spec, modules)):
+        raise InputError(f'This needs the extra "{extra}". In kgpop\'s folder, run: pip install ".[{extra}]"')
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from kgpop.dates import Order
 from kgpop.errors import InputError
+from kgpop.locations import is_remote, location
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -27,16 +28,25 @@ def _schema(term: str) -> list[str]:
     return [f"http://schema.org/{term}", f"https://schema.org/{term}"]
 
 
-def _as_paths(value: Any) -> Any:
-    return [value] if isinstance(value, str | Path) else value
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
 
 
-def _as_paths_or_urls(value: Any) -> Any:
-    def converted(item: Any) -> Any:
-        return _checked_url(item) if re.match("https?://", item) else Path(item)
+def _as_location(value: Any) -> Path:
+    if not (isinstance(value, str | Path) or is_remote(value)):
+        raise ValueError("give a path or an s3:// URL")
+    return location(value)
 
-    items = _as_paths(value)
-    return [converted(item) if isinstance(item, str) else item for item in items] if isinstance(items, list) else items
+
+def _as_location_or_url(value: Any) -> Path | str:
+    return _checked_url(value) if re.match("https?://", str(value)) else _as_location(value)
+
+
+def _checked_catalog(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("postgresql", "postgres") or parts.password or "password=" in parts.query:
+        raise ValueError("give a URL such as postgresql://user@host/database, and the password in PGPASSWORD")
+    return "postgresql" + url.removeprefix(parts.scheme)
 
 
 def _known_encoding(name: str) -> str:
@@ -54,7 +64,9 @@ def _checked_url(url: str) -> str:
 
 
 Url = Annotated[str, AfterValidator(_checked_url)]
-Paths = Annotated[list[Path], NoDecode, BeforeValidator(_as_paths)]
+_AS_TEXT = PlainSerializer(str, when_used="json")
+Location = Annotated[Path, PlainValidator(_as_location), _AS_TEXT]
+LocationOrUrl = Annotated[Path | str, PlainValidator(_as_location_or_url), _AS_TEXT]
 
 
 class Settings(BaseSettings):
@@ -62,11 +74,12 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="KGPOP_", extra="forbid", frozen=True)
 
-    workspace: Path = Path("workspace")
-    corpus: Paths = []
-    kb: Annotated[list[Path | Url], NoDecode, BeforeValidator(_as_paths_or_urls)] = []
+    workspace: Location = Path("workspace")
+    catalog: Annotated[str, AfterValidator(_checked_catalog)] | None = None
+    corpus: Annotated[list[Location], NoDecode, BeforeValidator(_as_list)] = []
+    kb: Annotated[list[LocationOrUrl], NoDecode, BeforeValidator(_as_list)] = []
     relations: Path | None = None
-    model: Path | None = None
+    model: Location | None = None
     retrain: bool = False
     prune: bool = False
     confirm_retractions: bool = False
@@ -89,6 +102,7 @@ class Settings(BaseSettings):
 
     spacy_model: str = "en_core_web_md"
     encoder: str = DEFAULT_ENCODER
+    encoder_layers: int = Field(default_factory=lambda given: 3 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
     second_look: bool = True
     checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     claims: dict[str, Annotated[str, Field(pattern=r"\{subject\}.*\{object\}|\{object\}.*\{subject\}")]] = {}
@@ -102,11 +116,12 @@ class Settings(BaseSettings):
     query_megabytes: float = Field(100, gt=0)
 
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1)
+    dask: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
     keep_snapshots: int = Field(3, ge=2)
     notify_block: str | None = None
-    shard_chars: int = Field(3_000_000, ge=1)
+    shard_chars: int = Field(1_000_000, ge=1)
 
     @property
     def active_checker(self) -> str:
@@ -126,7 +141,8 @@ class Settings(BaseSettings):
         except SettingsError as error:
             raise InputError(f'A KGPOP_* variable is not valid: {error}. Write a list as JSON: ["a", "b"].') from None
         except ValidationError as error:
-            raise InputError("\n".join(_explain(problem) for problem in error.errors())) from None
+            problems = (problem for problem in error.errors() if problem["type"] != "default_factory_not_called")
+            raise InputError("\n".join(map(_explain, problems))) from None
         if "language" not in settings.model_fields_set:
             settings = settings.model_copy(update={"language": _language_of(settings.spacy_model)})
         return settings._with_absolute_paths(project, set(given))
@@ -152,7 +168,7 @@ def _language_of(spacy_model: str) -> str:
 def _explain(problem: Any) -> str:
     name = str(problem["loc"][0])
     if problem["type"] != "extra_forbidden":
-        shown = re.sub(r"(?<=://).*@", "***@", repr(problem["input"]))
+        shown = re.sub(r"(?<=://).*(?=@)|(?<=password=)[^&]*", "***", repr(problem["input"]))
         return f"The setting {name} cannot be {shown}: {problem['msg'].removeprefix('Value error, ')}."
     close = difflib.get_close_matches(name, Settings.model_fields, n=1)
     return f"There is no setting {name!r}. " + (f"Did you mean {close[0]!r}?" if close else "See docs/settings.md.")

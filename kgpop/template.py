@@ -44,8 +44,7 @@ kb = {kb}
 def write_template(folder: Path, corpus: Sequence[Path], kb: Sequence[Path | str]) -> Path:
     def listed(sources: Sequence[Path | str]) -> str:
         names = [
-            s if isinstance(s, str) else os.path.relpath(s, folder) if s.is_relative_to(folder) else str(s)
-            for s in sources
+            os.path.relpath(s, folder) if isinstance(s, Path) and s.is_relative_to(folder) else str(s) for s in sources
         ]
         return json.dumps(names, ensure_ascii=False)  # which is TOML too
 

@@ -10,9 +10,12 @@ import filelock
 import platformdirs
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from thinc.api import NumpyOps
 
+from kgpop.annotate.maxout import use_bfloat16
 from kgpop.errors import InputError
+from kgpop.models.device import Device
 
 # spaCy's models are not on PyPI. These are conda-forge's builds, with their SHA-256.
 _VERSION = "3.8.0"
@@ -22,6 +25,7 @@ _SHA256 = {
     "en_core_web_md": "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
     "de_core_news_sm": "5b21a34874c4b6c77b34f3df43e5c95c6215551d92961ddaaf208f4887ab9dfc",
 }
+_CACHED_WORDS = 500_000  # spaCy stops at 10,000, and then splits most words anew each time
 _UNUSED = ["tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer"]
 
 
@@ -61,7 +65,7 @@ def _fetch(name: str, folder: Path) -> None:
 
 
 @cache
-def load(name: str) -> Language:
+def load(name: str, precision: str = "auto") -> Language:
     """Load a pipeline with only what NER needs, once in each process."""
     nlp = spacy.load(locate(name), exclude=_UNUSED)
     if "ner" not in nlp.pipe_names:
@@ -71,6 +75,10 @@ def load(name: str) -> Language:
     ops = NumpyOps(use_blis=False)  # thinc's own BLIS has no kernels for recent processors
     for layer in nlp.get_pipe("ner").model.walk():  # type: ignore[attr-defined]
         layer.ops = ops
+    if Device.choose("cpu", precision).bf16:
+        use_bfloat16(nlp.get_pipe("ner").model)  # type: ignore[attr-defined]
+    if isinstance(nlp.tokenizer, Tokenizer):
+        nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
     for shared in {"tok2vec", "transformer"} & set(nlp.pipe_names):
         if "ner" not in nlp.get_pipe(shared).listening_components:  # type: ignore[attr-defined]
             nlp.remove_pipe(shared)

@@ -17,6 +17,7 @@ _DEFAULT = {
     "ccl": False,
     "word_dim": 118,
     "margin": 12,
+    "heads": 4,
     "learning_rate": 0.003,
     "dropout": 0.2,
     "name_masking": 0.25,

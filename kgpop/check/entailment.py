@@ -21,7 +21,7 @@ _BATCH_TOKENS = 1536
 _FARTHEST = 48  # tokens; see _shorten_distances
 
 
-def entailments(questions: Sequence[Question], checker: str, device: Device, *, workers: int) -> np.ndarray:
+def entailments(questions: Sequence[Question], checker: str, device: Device) -> np.ndarray:
     """The probability that each premise entails its claim. A batch has one padded length, so none depends on it."""
     distinct = {one: number for number, one in enumerate(dict.fromkeys(questions))}
     if not distinct:
@@ -38,7 +38,8 @@ def entailments(questions: Sequence[Question], checker: str, device: Device, *, 
         scores[rows] = model(**batch.to(device.name)).logits.float().softmax(1)[:, label].cpu().numpy()
 
     batches = list(equal_sized(widths, device.batch(_BATCH_TOKENS)))
-    with threads(1), ThreadPoolExecutor(workers if device.name == "cpu" else 1) as pool:
+    cores = torch.get_num_threads() if device.name == "cpu" else 1
+    with threads(1), ThreadPoolExecutor(cores) as pool:
         for _ in track(pool.map(partial(in_halves, read), batches), "check", unit="batches", total=len(batches)):
             pass
     return scores[[distinct[one] for one in questions]]

@@ -49,7 +49,7 @@ def summary(report: "Report", workspace: Path) -> None:
     if facts["conflicts"]:
         print(f"Held back: {facts['conflicts']:,} that contradict the KB. `kgpop status` shows them.")
     _remarks(report, examples=3)
-    shown = workspace.relative_to(Path.cwd()) if workspace.is_relative_to(Path.cwd()) else workspace
+    shown = workspace.relative_to(Path.cwd()) if Path(str(workspace)).is_relative_to(Path.cwd()) else workspace
     print(f"\nTry:\n  kgpop query --workspace {shlex.quote(str(shown))} '{_QUERY}'")
 
 

@@ -7,20 +7,26 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from kgpop.errors import InputError
-from kgpop.workspace.folder import Workspace
+from kgpop.locations import check_reachable, filesystem, is_remote, location
+from kgpop.workspace.folder import STAMP, Workspace
+
+_HIDDEN = (".", "~$")
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
     root: Path  # the folder that its name is relative to
+    etag: str = ""  # as S3 listed it
 
     @property
     def name(self) -> str:
-        return self.path.relative_to(self.root).as_posix()
+        return "/".join(self.path.parts[len(self.root.parts) :])
 
     def stamp(self) -> str:
         """A value that changes when the file is written or replaced."""
+        if is_remote(self.path):
+            return self.etag or str(filesystem(self.path).info(str(self.path))["ETag"])
         status = self.path.stat()
         return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
@@ -31,6 +37,7 @@ def find_sources(corpus: list[Path]) -> list[Source]:
         raise InputError("No corpus is set. Pass --corpus a file or folder of documents, or set it in kgpop.toml.")
     found: dict[Path, Source] = {}
     for root in corpus:
+        check_reachable(root)
         for source in _walk(root) if root.is_dir() else [Source(root, root.parent)] if root.exists() else _glob(root):
             found.setdefault(source.path, source)
     return list(found.values())
@@ -39,10 +46,10 @@ def find_sources(corpus: list[Path]) -> list[Source]:
 def _glob(pattern: Path) -> list[Source]:
     """The files that a pattern such as news/**/*.pdf matches, below the last folder that it names in full."""
     root = next((parent for parent in pattern.parents if parent.is_dir()), pattern.parent)
-    parts = pattern.relative_to(root).parts
+    parts = pattern.parts[len(root.parts) :]
     if not any(mark in "".join(parts) for mark in "*?["):
         raise InputError(f"The corpus path {pattern} does not exist. Check --corpus.")
-    if found := [source for source in _walk(root) if _matches(source.path.relative_to(root).parts, parts)]:
+    if found := [source for source in _walk(root) if _matches(tuple(source.name.split("/")), parts)]:
         return found
     raise InputError(f"No file matches {pattern}. Check --corpus.")
 
@@ -57,6 +64,21 @@ def _matches(path: tuple[str, ...], pattern: tuple[str, ...]) -> bool:
 
 
 def _walk(root: Path) -> Iterator[Source]:
+    return _walk_bucket(root) if is_remote(root) else _walk_disk(root)
+
+
+def _walk_bucket(root: Path) -> Iterator[Source]:
+    listed = filesystem(root).find(str(root), detail=True)
+    stamps = (location(f"s3://{name}") for name in listed if name.endswith(f"/{STAMP}"))
+    workspaces = tuple(f"{stamp.parent}/" for stamp in stamps)
+    for name, details in sorted(listed.items()):
+        source = Source(location(f"s3://{name}"), root, details.get("ETag", ""))
+        is_hidden = any(part.startswith(_HIDDEN) for part in source.name.split("/"))
+        if not (name.endswith("/") or is_hidden or str(source.path).startswith(workspaces)):
+            yield source
+
+
+def _walk_disk(root: Path) -> Iterator[Source]:
     def refuse(error: OSError) -> None:
         raise InputError(f"The corpus folder {error.filename} cannot be listed: {error.strerror}. Check its rights.")
 
@@ -69,4 +91,4 @@ def _walk(root: Path) -> Iterator[Source]:
                 seen.add(real)
                 entered.append(name)
         subfolders[:] = entered
-        yield from (Source(Path(folder, name), root) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from (Source(Path(folder, name), root) for name in sorted(names) if not name.startswith(_HIDDEN))

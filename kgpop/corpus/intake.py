@@ -11,10 +11,13 @@ from kgpop.corpus.packing import Packer, repack
 from kgpop.corpus.readers import read_documents
 from kgpop.corpus.records import Document, Fields, Skipped, Skips
 from kgpop.errors import InputError
+from kgpop.locations import is_remote, location
 from kgpop.settings import Settings
 from kgpop.workspace.catalog import Changes, Held
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
+
+_ID_BYTES = 2000  # PostgreSQL indexes no longer key
 
 
 class Intake:
@@ -103,6 +106,10 @@ class Intake:
                         name
                     )
                     continue
+                if "\0" in document.id or len(document.id.encode()) > _ID_BYTES:
+                    self._skips.add(Skipped(document.place, "unusable id", f"use up to {_ID_BYTES} bytes, no NUL"))
+                    unsettled.add(name)
+                    continue
                 if document.remark:
                     unsettled.add(name)
                 document = self._unique(document, root, seen)
@@ -118,7 +125,7 @@ class Intake:
                     if other.version != version:
                         clashes.add(document.id)
                         unsettled.add(str(other.source))
-                        first = places.get(document.id) or (self._workspace.root / str(other.source)).resolve()
+                        first = places.get(document.id) or self._absolute(str(other.source))
                         self._skips.add(Skipped(document.place, "duplicate id", f"{first} has {document.id!r} too"))
                     continue
                 shard = held.shard if held and held.version == version else ""
@@ -139,7 +146,7 @@ class Intake:
         free = [
             id_
             for id_, held in zip(ids, holders, strict=True)
-            if not held or (held.root and not (self._workspace.root / held.root).exists())
+            if not held or (held.root and not self._absolute(held.root).exists())
         ]
         return replace(document, id=(own or free or ids[-1:])[0])
 
@@ -158,7 +165,13 @@ class Intake:
         self.changes.removed = sorted(self._before.keys() - self._after.keys())
 
     def _relative(self, path: Path) -> str:
-        return os.fsencode(os.path.relpath(path, self._workspace.root)).decode(errors="backslashreplace")
+        root = self._workspace.root
+        name = str(path) if is_remote(path) or is_remote(root) else os.path.relpath(path, root)
+        return os.fsencode(name).decode(errors="backslashreplace")
+
+    def _absolute(self, name: str) -> Path:
+        root = self._workspace.root
+        return location(name) if is_remote(name) or is_remote(root) else (root / name).resolve()
 
 
 def _stamp(source: Source) -> str:

@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from safetensors.torch import load_model, save_model
+from safetensors.torch import load, save
 from torch import nn
 
 from kgpop.bags.relations import Relation
+from kgpop.locations import make_folder, write_bytes
 from kgpop.models.encoding import NetworkConfig
 from kgpop.models.extractor import Extractor
 from kgpop.models.selector import Selector
@@ -29,7 +30,7 @@ class Networks:
     def save_mlnrnn(
         self, mlnrnn: Extractor, vocabulary: Vocabulary, relations: list[Relation], cues: list[str]
     ) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self.folder)
         vocabulary.save(self.folder)
         described = {"relations": list(map(asdict, relations)), "cues": cues, "mask_id": vocabulary.mask_id}
         self._save("mlnrnn", mlnrnn, described | {"iksa": asdict(mlnrnn.config)})
@@ -74,12 +75,11 @@ class Networks:
         return json.loads((self.folder / f"{name}.json").read_text("utf-8"))
 
     def _save(self, name: str, network: nn.Module, config: dict[str, Any]) -> None:
-        """The configuration appears last, and whole, so a network that has one is complete."""
-        save_model(network.cpu(), str(self.folder / f"{name}.safetensors"))
-        partial = self.folder / f"{name}.partial"
-        partial.write_text(json.dumps(config, indent=1), "utf-8")
-        partial.replace(self.folder / f"{name}.json")
+        """The configuration appears last, so a network that has one is complete."""
+        weights = {path: tensor.cpu().contiguous().clone() for path, tensor in network.state_dict().items()}
+        write_bytes(self.folder / f"{name}.safetensors", save(weights))
+        write_bytes(self.folder / f"{name}.json", json.dumps(config, indent=1).encode())
 
     def _load(self, name: str, network: N) -> N:
-        load_model(network, self.folder / f"{name}.safetensors")
+        network.load_state_dict(load((self.folder / f"{name}.safetensors").read_bytes()))
         return network.eval()

@@ -13,7 +13,8 @@ from kgpop.reader.passages import Passages
 from kgpop.workspace.engine import engine
 from kgpop.workspace.schemas import INSTANCES
 
-_PLAUSIBLE = 0.1  # by IKSA, to get a second look
+_PLAUSIBLE = 0.1  # by IKSA, for a pair to get a second look
+_PROMISING = 0.3  # for some pair of its sentence, since the second look costs by the sentence
 _WORTH_KEEPING = 0.2  # by the last network to read it
 
 
@@ -46,6 +47,10 @@ def _read(sentences: Sentences, pairs: pa.Table, fits: np.ndarray, networks: Net
         keywords[:, : encoded.keywords.shape[1]] = encoded.keywords[kept]
         parts.append((encoded.rows[kept], scores[kept], encoded.vectors[kept].astype(np.float16), keywords))
     rows, scores, vectors, keywords = map(np.concatenate, zip(*parts, strict=True))
+    if networks.reader:
+        sentence = instances.sentence[rows]
+        kept = np.isin(sentence, sentence[scores.sum(1) >= _PROMISING])
+        rows, scores, vectors, keywords = (part[kept] for part in (rows, scores, vectors, keywords))
     if networks.reader and len(rows):
         scores = networks.reader.read(Passages(sentences, mentions[rows], pieces, vocabulary), device) * fits[rows]
 

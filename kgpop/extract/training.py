@@ -1,6 +1,7 @@
 """Train each network in turn on one sample: MLNRNN, then the selector against it, then the reader on its picks."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -57,7 +58,7 @@ def fit_selector(networks: Networks, sample: Sample, *, seed: int, device: Devic
 
 
 def fit_reader(
-    networks: Networks, sample: Sample, corrections: list[pa.Table], *, encoder: str, seed: int, device: Device
+    networks: Networks, sample: Sample, corrections: list[pa.Table], *, encoder: Any, seed: int, device: Device
 ) -> None:
     """`corrections` are the checker's and the reviewers', for `Lessons.corrected`."""
     examples, vocabulary = load_examples(sample, networks.relations, networks.cues), networks.vocabulary
@@ -67,7 +68,7 @@ def fit_reader(
     passages = Passages(examples.sentences, lessons.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
     epochs, batch_size = _schedule(len(passages.widths), epochs=2, largest_batch=48, steps=220)
     torch.manual_seed(seed)
-    reader = Reader(load_encoder(encoder)[0], cues=len(networks.cues), relations=len(networks.relations))
+    reader = Reader(encoder, cues=len(networks.cues), relations=len(networks.relations))
     schedule = {"epochs": epochs, "batch_size": batch_size, "seed": seed}
     train_reader(reader, passages, lessons, mask_id=vocabulary.mask_id, device=device, **schedule)
     networks.save_reader(reader)

@@ -1,48 +1,56 @@
 """Have the checker confirm the lead evidence of what would be published, where the networks alone are not enough."""
 
+import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from kgpop.bags.relations import Relation
 from kgpop.check.claims import Question, question
-from kgpop.workspace.engine import Engine
-from kgpop.workspace.keys import key
-from kgpop.workspace.schemas import ANSWERS, CHECKS
+from kgpop.workspace.schemas import CHECKS
 
 CONFIRMED = 0.75  # the entailment at which no further sentence is tried
-_TRUSTED = {"well_learned": 1000, "sure": 0.8}  # see sql/doubtful.sql
-_SENTENCES_TRIED = 3
+SENTENCES_TRIED = 3
+LOWEST_SURE = 0.8
+_NEVER_SURE = 2.0
+_WELL_LEARNED = 1000  # aligned facts, from which a relation's clear statements are always spared
+_TOLERATED = 0.05  # the share of unconfirmed candidates at which a range of scores is no longer spared
+_FILE = "sure.json"
 
 
-def check(
-    db: Engine,
-    templates: list[str],
-    ask: Callable[[Sequence[Question]], np.ndarray],
-    answered: pa.Table,
-    **wanted: Any,
-) -> tuple[pa.Table, pa.Table]:
-    """Return the `CHECKS` of the engine's `fused` candidates, and the `ANSWERS` that they rest on.
+def check(doubtful: pa.Table, templates: list[str], ask: Callable[[Sequence[Question]], np.ndarray]) -> pa.Table:
+    """Return the `CHECKS` of rows of sql/doubtful.sql. A candidate's sentences are tried until one is confirmed."""
+    rows = [row | {"skipped": 0, "entailment": 0.0} for row in doubtful.to_pylist()]
+    for turn in range(SENTENCES_TRIED):
+        pending = [row for row in rows if row["entailment"] < CONFIRMED and turn < len(row["evidence"])]
+        answers = ask([question(row["evidence"][turn], templates[row["relation"]]) for row in pending])
+        for row, answer in zip(pending, answers.tolist(), strict=True):
+            if answer > row["entailment"]:
+                row.update(skipped=turn, entailment=answer)
+    return pa.Table.from_pylist(rows, CHECKS)
 
-    A candidate's sentences are tried in turn until one is confirmed. Nothing in `answered` is asked again.
-    """
-    earlier = dict(zip(*(answered[name].to_pylist() for name in ANSWERS.names), strict=True))
-    answers: dict[str, float] = {}
-    checks = []
-    for batch in db.stream("doubtful", sentences=_SENTENCES_TRIED, **_TRUSTED, **wanted):
-        rows = [row | {"skipped": 0, "entailment": 0.0} for row in batch.to_pylist()]
-        for turn in range(_SENTENCES_TRIED):
-            pending = [row for row in rows if row["entailment"] < CONFIRMED and turn < len(row["evidence"])]
-            questions = [question(row["evidence"][turn], templates[row["relation"]]) for row in pending]
-            keys = [key(*one) for one in questions]
-            new = {name: one for name, one in zip(keys, questions, strict=True) if name not in earlier}
-            earlier |= zip(new, ask(list(new.values())).tolist() if new else (), strict=True)
-            for row, name in zip(pending, keys, strict=True):
-                answers[name] = earlier[name]
-                if answers[name] > row["entailment"]:
-                    row.update(skipped=turn, entailment=answers[name])
-        checks.append(pa.Table.from_pylist(rows, CHECKS))
-    return pa.concat_tables([CHECKS.empty_table(), *checks]), pa.table(
-        [list(answers), list(answers.values())], schema=ANSWERS
-    )
+
+def sure_unaudited(relations: list[Relation]) -> list[float]:
+    """For each relation, the text's score from which a candidate is spared the checker."""
+    return [LOWEST_SURE if relation.facts >= _WELL_LEARNED else _NEVER_SURE for relation in relations]
+
+
+def sure_audited(relations: list[Relation], scores: np.ndarray, checks: pa.Table) -> list[float]:
+    """Also spare the scores at which the checker confirms nearly all. The audited come highest score first."""
+    sure, is_unconfirmed = sure_unaudited(relations), checks["entailment"].to_numpy() < CONFIRMED
+    for number in range(len(relations)):
+        own = checks["relation"].to_numpy() == number
+        gains = np.cumsum(_TOLERATED - is_unconfirmed[own])
+        if gains.max(initial=0) >= 1:  # or one more failure would have undone it
+            sure[number] = float(scores[own][gains.argmax()])
+    return sure
+
+
+def save_sure(folder: Path, sure: list[float]) -> None:
+    (folder / _FILE).write_text(json.dumps(sure), "utf-8")
+
+
+def load_sure(folder: Path) -> list[float]:
+    return list(json.loads((folder / _FILE).read_text("utf-8")))

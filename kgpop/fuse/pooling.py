@@ -23,7 +23,7 @@ def score_bags(db: Engine, networks: Networks, device: Device, *, version: str =
     db.create("bag_digests", networks=version)
     db.create("members", cap=MAX_BAG)
     db.create("support", stated=STATED)
-    db.attach(pooled=pa.Table.from_batches([pool(bags, networks, device) for bags in db.stream("bags")], POOLED))
+    db.attach_batches("pooled", POOLED, (pool(bags, networks, device) for bags in db.stream("bags")))
     return db.stream("candidates", stated=STATED)
 
 

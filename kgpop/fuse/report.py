@@ -55,4 +55,5 @@ def _plot_reliability(path: Path, confidences: np.ndarray, right: np.ndarray) ->
     axes.set(
         xlabel="confidence (each point shows its count)", ylabel="share that is right", xlim=(0, 1.05), ylim=(0, 1.05)
     )
-    figure.savefig(path, dpi=110)
+    with path.open("wb") as stream:
+        figure.savefig(stream, format="png", dpi=110)

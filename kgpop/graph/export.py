@@ -7,10 +7,10 @@ from typing import Any, BinaryIO, get_args
 import pyoxigraph as ox
 
 from kgpop.errors import InputError
-from kgpop.graph.publish import write_parquet
 from kgpop.graph.snapshot import SnapshotFiles, as_text
 from kgpop.graph.spreadsheet import write_csv
 from kgpop.graph.vocabulary import PREFIXES, ExportFormat
+from kgpop.locations import stream_parquet
 
 FORMATS = get_args(ExportFormat)
 _COLUMNS = [
@@ -53,7 +53,7 @@ def export(files: SnapshotFiles, format: str, min_confidence: float | None, outp
         with files.engine() as db:
             files.choose(db, min_confidence)
             if format == "parquet":
-                write_parquet(output, db.stream("exported"))
+                stream_parquet(output, db.stream("exported"))
             else:
                 quads = (quad for lines in files.lines(db) for quad in ox.parse(as_text(lines), ox.RdfFormat.N_QUADS))
                 items: Any = quads if format in ("nq", "trig") else (quad.triple for quad in quads)

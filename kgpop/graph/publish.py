@@ -2,17 +2,17 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
 from kgpop.graph.snapshot import SnapshotFiles, as_text
+from kgpop.locations import write_parquet
 from kgpop.workspace.engine import engine
 
 _CHANGES_LISTED = 10_000  # added facts, and as many retracted ones, for the explorer
-_LOAD_QUADS = 500_000  # at a time, which bounds the loader's memory
 
 
 def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -> list[dict[str, Any]]:
@@ -37,12 +37,9 @@ def build_store(new: SnapshotFiles, old: SnapshotFiles | None) -> None:
         new.choose(db)
         write_parquet(new.quads, new.lines(db))
     if not (old and old.has_store()):
-        store = ox.Store(new.store)
-        with pq.ParquetFile(new.quads) as quads:
-            for lines in quads.iter_batches(_LOAD_QUADS):
-                store.bulk_load(as_text(lines), ox.RdfFormat.N_QUADS)
-        store.optimize()
+        new.load_store()
         return
+    new.store.parent.mkdir(parents=True, exist_ok=True)
     old.open_store().backup(new.store)
     store = ox.Store(new.store)
     with engine(scratch, these=str(old.quads), those=str(new.quads)) as db:
@@ -53,9 +50,3 @@ def build_store(new: SnapshotFiles, old: SnapshotFiles | None) -> None:
         for lines in db.stream("missing_quads"):
             store.load(as_text(lines), ox.RdfFormat.N_QUADS)
     store.flush()
-
-
-def write_parquet(path: Path | BinaryIO, rows: pa.RecordBatchReader) -> None:
-    with pq.ParquetWriter(path, rows.schema, compression="zstd") as writer:
-        for batch in rows:
-            writer.write_batch(batch)

@@ -4,7 +4,6 @@ The workspace keeps the quads of each snapshot that it has begun to send. Whatev
 holds all that those files share and nothing that none has. That tells what to delete and to insert.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import groupby, islice
@@ -17,6 +16,7 @@ from kgpop.endpoint import Credentials, Endpoint, connect
 from kgpop.errors import WorkspaceError
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.graph.vocabulary import GRAPHS
+from kgpop.locations import duplicate, write_parquet
 from kgpop.settings import Settings
 from kgpop.workspace.engine import engine
 from kgpop.workspace.keys import key
@@ -59,13 +59,13 @@ def _send(
     files: SnapshotFiles, folder: Path, endpoint: Endpoint, url: str, *, everything: bool = False
 ) -> tuple[int, int, int]:
     """Return how many quads were deleted and inserted, and how many the snapshot has."""
-    folder.mkdir(parents=True, exist_ok=True)
+    with files.quads.open("rb") as stream:
+        footer = pq.read_metadata(stream)
     wanted, empty = folder / f"{files.snapshot.run}.parquet", folder / "empty.parquet"
     if everything or not any(folder.glob("*.parquet")):
-        pq.write_table(pq.read_schema(files.quads).empty_table(), files.workspace.scratch / empty.name)
-        (files.workspace.scratch / empty.name).replace(empty)
+        write_parquet(empty, footer.schema.to_arrow_schema().empty_table())
     if not wanted.exists():
-        os.link(files.quads, wanted)
+        duplicate(files.quads, wanted)
     begun = sorted(folder.glob("*.parquet"))
     counts = []
     with engine(files.workspace.scratch, begun=list(map(str, begun)), wanted=str(wanted)) as db:
@@ -78,7 +78,7 @@ def _send(
     for path in begun:
         if path != wanted:
             path.unlink()
-    return counts[0], counts[1], pq.read_metadata(wanted).num_rows
+    return counts[0], counts[1], footer.num_rows
 
 
 def _batches(lines: pa.RecordBatchReader) -> Iterator[tuple[int, str]]:

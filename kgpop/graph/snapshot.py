@@ -1,19 +1,26 @@
 """A snapshot's folder. The Parquet files are the record; the Oxigraph store is an index that is built from them."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pyoxigraph as ox
 
 from kgpop.errors import WorkspaceError
 from kgpop.kb import tables
+from kgpop.locations import is_remote
 from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
+from kgpop.workspace.locks import file_lock
 from kgpop.workspace.shards import DOCUMENTS
+
+_LOAD_QUADS = 200_000  # at a time, which bounds the loader's memory
 
 
 class SnapshotFiles:
@@ -23,11 +30,35 @@ class SnapshotFiles:
         self.candidates = self.folder / "candidates.parquet"  # the scored bags, with their evidence
         self.facts = self.folder / "facts.parquet"  # what was decided for each, as in sql/attributed.sql
         self.fused = self.folder / "fused.parquet"  # their confidences
-        self.checks = self.folder / "checks.parquet"
-        self.answers = self.folder / "answers.parquet"  # the checker's, so that it is asked nothing twice
+        self.checks = self.folder / "checks.parquet"  # the checker's answers
         self.quads = self.folder / "quads.parquet"
         self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback
-        self.store = self.folder / "store"
+        self.store = workspace.local / "snapshots" / snapshot.run / "store"
+
+    def load_store(self) -> None:
+        """Build the index from all the quads. It appears whole, or not at all."""
+        shutil.rmtree(unfinished := self.store.with_name("store.partial"), ignore_errors=True)
+        unfinished.mkdir(parents=True)
+        store = ox.Store(unfinished)
+        with self.quads.open("rb") as stream:
+            for lines in pq.ParquetFile(stream, pre_buffer=False).iter_batches(_LOAD_QUADS, use_threads=False):
+                store.bulk_load(as_text(lines), ox.RdfFormat.N_QUADS)
+        store.optimize()
+        del store
+        unfinished.rename(self.store)
+
+    @property
+    def needs_fetching(self) -> bool:
+        """Oxigraph needs a disk, so each machine that queries a workspace on S3 builds an index of its own."""
+        return is_remote(self.folder) and not self.store.exists()
+
+    def fetched(self) -> Self:
+        if self.needs_fetching:
+            with file_lock(self.workspace.local, "indexing", True):
+                if self.needs_fetching:
+                    self.load_store()
+                    self.workspace.drop_indexes()
+        return self
 
     def open_store(self) -> ox.Store:
         """A committed store is never written again, so any number of readers may open it."""

@@ -11,6 +11,7 @@ from kgpop import tables
 from kgpop.errors import InputError
 from kgpop.files import extension
 from kgpop.kb import rdf, spreadsheets
+from kgpop.locations import check_reachable, is_remote
 from kgpop.settings import Settings
 
 QUADS = pa.schema(
@@ -32,14 +33,15 @@ def find_files(kb: list[Path | str]) -> list[Path]:
     if not kb:
         raise InputError("No seed KB is set. Pass --kb an RDF file, a table or an endpoint, or set it in kgpop.toml.")
     files = []
-    for path in (path for path in kb if isinstance(path, Path)):
+    for path in (path for path in kb if not isinstance(path, str)):
+        check_reachable(path)
         if not path.exists():
             raise InputError(f"The KB path {path} does not exist. Check --kb.")
         inside = (file for file in path.rglob("[!.~]*") if not any(p[0] == "." for p in file.relative_to(path).parts))
         found = sorted(filter(_is_kb_file, inside)) if path.is_dir() else [path]
         if not (found and all(map(_is_kb_file, found))):
             raise InputError(f"{path} is not a KB file or a folder of them. Pass --kb a {_FORMATS} file.")
-        if barred := [file for file in found if not (file.is_file() and os.access(file, os.R_OK))]:
+        if barred := [file for file in found if not (is_remote(file) or (file.is_file() and os.access(file, os.R_OK)))]:
             raise InputError(f"The KB {barred[0]} cannot be read. Check that it is a file, and its rights.")
         files += found
     return files

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
 from kgpop.link.names import fold, name_key
@@ -52,6 +52,7 @@ class Lexicon:
         return [(head, rest) for head, _, rest in (line.partition(": ") for line in lines if line[0] != "#")]
 
 
+@lru_cache(maxsize=1 << 16)
 def _head(phrase: str) -> list[str]:
     return _PHRASE_END.split(phrase.lower(), maxsplit=1)[0].split()
 

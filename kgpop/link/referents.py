@@ -1,5 +1,6 @@
 """Group a document's names by what they refer to, and read from the wording what sort of thing each is."""
 
+import re
 from collections import defaultdict
 
 from kgpop.link.assertion import ARTICLES, COPULAS
@@ -11,6 +12,11 @@ from kgpop.link.text import Mention, Referent, Text
 _DEFINITION_TOKENS = 14
 _MODIFIERS = frozenset({"and", "first", "second", "third"})
 _QUOTES = frozenset('"“”')
+_ALIAS_TOKENS = 24
+_ALIAS = re.compile(
+    r"(\( [^()]*\) )?[,(;] ([^()]*; )?"
+    r"(born|n[ée]e|((also|better|best|commonly|formerly|previously) )?known (professionally )?as( the)?)"
+)
 _GROUPS = frozenset({"organisation", "work", "product", "event"})
 
 
@@ -100,6 +106,9 @@ class _Grouper:
             return self.by_key[key]
         if mention.label == "LANGUAGE":
             return None
+        if (bearer := self._bearer(mention, previous)) and key not in self.index.names:
+            self.by_key[key] = bearer
+            return bearer
         if self._is_acronym(mention):
             defined = previous.referent if previous and self._abbreviates(previous, mention) else None
             if referent := defined or self.by_initials.get(key.replace(" ", "")):
@@ -120,6 +129,14 @@ class _Grouper:
         mention.form, mention.doubtful = "short", False
         mention.certainty = 1.0 if len(wholes) == 1 else 0.8 if wholes[0].is_topic else 0.5
         return wholes[0] if wholes[0].is_topic else wholes[-1]
+
+    def _bearer(self, mention: Mention, previous: Mention | None) -> Referent | None:
+        """Whose other name a mention is, as in "Ann Roe (born Anna Rowe)" and "Acme, also known as Acme Tools"."""
+        if not previous or previous.sentence != mention.sentence or mention.first - previous.last > _ALIAS_TOKENS:
+            return None
+        is_alias = _ALIAS.fullmatch(" ".join(self.text.words[previous.last : mention.first]))
+        is_person = bool(previous.referent and previous.referent.kind == "person")
+        return previous.referent if is_alias and previous.form == "name" and (previous.is_topic or is_person) else None
 
     def _is_acronym(self, mention: Mention) -> bool:
         word = self.text.words[mention.first]

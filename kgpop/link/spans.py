@@ -30,6 +30,7 @@ _DEFINING = frozenset({",", "is", "was", "are", "were"})
 _BREAKS = frozenset("()[];/")  # as a token's first character
 _DAY = re.compile(r"(january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber) \d+")
 _NAMED_BY_PLACE = frozenset({"person", "country", "region", "district", "settlement"})
+_OFFICES = frozenset({"founder", "owner", "member", "head", "ceo", "chairman", "editor", "manager"})
 _JOINERS = frozenset({"-", "&", "of"})
 
 
@@ -178,6 +179,10 @@ class _Finder:
             first += 1
         while first < last and (not keys[last - 1] or words[last - 1] in _POSSESSIVES or words[last - 1].islower()):
             last -= 1
+        if last - first > 2 and words[last - 2] in ("in", "since", "from", "until") and keys[last - 1].isdigit():
+            return self._recognised(first, last - 2, label, listed)
+        if last - first > 2 and keys[first] in _OFFICES and words[first + 1] == "of":
+            return self._recognised(first + 2, last, label, listed)
         if first == last or not any(capital[first:last]) or self.text.key(first, last) in self.plain:
             return []
         inside = [s for s in listed if first <= s.first and s.last <= last and s.form != "common"]
@@ -276,7 +281,8 @@ class _Finder:
         """As in "Bank of Ireland", which is not Ireland. "King of Spain" does name Spain."""
         if noun <= start or self.text.words[noun + 1] != "of" or not self._is_loose(noun):
             return False
-        return self.text.keys[noun] not in self.lexicon.words["titles"] and self._sort(noun) not in _NAMED_BY_PLACE
+        is_office = self.text.keys[noun] in self.lexicon.words["titles"] or self.text.keys[noun] in _OFFICES
+        return not is_office and self._sort(noun) not in _NAMED_BY_PLACE
 
     def _joined(self, spans: Iterator[_Span]) -> list[_Span]:
         """Join names that touch, as in "Big West" or "Irkutsk Airport", where they are one name rather than two."""

@@ -23,10 +23,10 @@ class NetworkConfig:
     sentence_dim: int = 64
     dropout: float = 0.1
     max_length: int = 64
-    margin: int = 8  # tokens read outside the two entities
+    margin: int = 6  # tokens read outside the two entities
     relation_dim: int = 64  # this and the rest are IKSA's
     rounds: int = 2
-    heads: int = 4
+    heads: int = 1
     convolution: bool = True
 
     @property

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 from kgpop.errors import InputError
 
 
-def load_pretrained(setting: str, name: str, auto_class: str) -> tuple[Any, Any]:
+def load_pretrained(setting: str, name: str, auto_class: str, layers: int = 0) -> tuple[Any, Any]:
     """Return the model that a setting names, and its tokenizer. Only safetensors are read."""
     import transformers
 
@@ -15,7 +15,11 @@ def load_pretrained(setting: str, name: str, auto_class: str) -> tuple[Any, Any]
     transformers.logging.disable_progress_bar()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = getattr(transformers, auto_class).from_pretrained(name, use_safetensors=True, dtype="float32")
+        loader = getattr(transformers, auto_class)
+        model = loader.from_pretrained(name, use_safetensors=True, dtype="float32")
+        if layers:
+            first = min(layers, model.config.num_hidden_layers)
+            model = loader.from_pretrained(name, use_safetensors=True, dtype="float32", num_hidden_layers=first)
     except (OSError, ValueError) as error:
         raise InputError(
             f"The {setting} {name!r} cannot be loaded: {error}\n"
@@ -24,9 +28,9 @@ def load_pretrained(setting: str, name: str, auto_class: str) -> tuple[Any, Any]
     return model, tokenizer
 
 
-def load_encoder(name: str) -> tuple[Any, Tokenizer, int]:
-    """Return the transformer, its tokenizer and the id of the piece that hides a word."""
-    model, tokenizer = load_pretrained("encoder", name, "AutoModel")
+def load_encoder(name: str, *, layers: int = 0) -> tuple[Any, Tokenizer, int]:
+    """Return the transformer, or its first `layers`, its tokenizer and the id of the piece that hides a word."""
+    model, tokenizer = load_pretrained("encoder", name, "AutoModel", layers)
     backend = tokenizer.backend_tokenizer
     backend.no_padding()
     backend.no_truncation()

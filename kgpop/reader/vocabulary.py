@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from tokenizers import Tokenizer
 from torch.nn import functional as F
 
@@ -36,12 +36,12 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path, mask_id: int) -> Self:
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        return cls(tokenizer, mask_id, load_file(folder / "pieces.safetensors")["table"])
+        tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+        return cls(tokenizer, mask_id, load((folder / "pieces.safetensors").read_bytes())["table"])
 
     def save(self, folder: Path) -> None:
-        self.tokenizer.save(str(folder / "tokenizer.json"))
-        save_file({"table": self.table.contiguous()}, folder / "pieces.safetensors")
+        (folder / "tokenizer.json").write_bytes(self.tokenizer.to_str().encode())
+        (folder / "pieces.safetensors").write_bytes(save({"table": self.table.contiguous()}))
 
     @property
     def edges(self) -> list[int]:

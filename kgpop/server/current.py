@@ -1,5 +1,6 @@
 """The server's view of the workspace: the snapshot that is current, and verdicts on their way into it."""
 
+import asyncio
 import logging
 import threading
 import time
@@ -21,13 +22,17 @@ class Current:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._stamp: tuple[int, int] | None = None
+        self._fetching = asyncio.Lock()
         self._files: SnapshotFiles | None = None
 
     async def files(self) -> SnapshotFiles:
-        stamp = self.workspace.catalog_file.stat().st_mtime_ns, int(time.monotonic() / _SECONDS_TRUSTED)
-        if stamp != self._stamp or not self._files:
-            snapshot = await run_in_threadpool(self.workspace.current)
-            self._stamp, self._files = stamp, SnapshotFiles(self.workspace, snapshot)
+        stamp = self.workspace.catalog_time(), int(time.monotonic() / _SECONDS_TRUSTED)
+        if not self._files or (stamp != self._stamp and not self._fetching.locked()):
+            files = SnapshotFiles(self.workspace, await run_in_threadpool(self.workspace.current))
+            if files.needs_fetching:
+                async with self._fetching:  # meanwhile other requests get the snapshot before it
+                    await run_in_threadpool(files.fetched)
+            self._stamp, self._files = stamp, files
         return self._files
 
 

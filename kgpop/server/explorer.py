@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from typing import Any
 
-import pyarrow.parquet as pq
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -15,6 +14,7 @@ from kgpop.errors import InputError, QueryError
 from kgpop.graph.explain import explain
 from kgpop.graph.reviews import reviews_table
 from kgpop.graph.snapshot import SnapshotFiles
+from kgpop.locations import read_parquet
 from kgpop.server.sparql import media_type, read_body
 
 _PAGE = 200
@@ -63,7 +63,7 @@ def _runs(_: Request, files: SnapshotFiles) -> list[dict[str, Any]]:
 def _changes(request: Request, files: SnapshotFiles) -> dict[str, Any]:
     run = files.workspace.catalog.run(request.query_params.get("run", ""))
     path = files.workspace.changes / f"{run.id}.parquet"
-    facts = pq.read_table(path).slice(_skip(request), _PAGE).to_pylist() if path.exists() else []
+    facts = read_parquet(path).slice(_skip(request), _PAGE).to_pylist() if path.exists() else []
     return {"relations": run.report.get("relations", []), "facts": facts}
 
 

@@ -11,7 +11,7 @@ _NAMED = 12  # relations in a note
 
 def check_device(settings: Settings) -> None:
     """Fail before any work if a GPU is demanded and there is none."""
-    if settings.device == "cuda":
+    if settings.device == "cuda" and not settings.dask:
         from kgpop.models.device import Device
 
         Device.choose(settings.device)
@@ -52,7 +52,7 @@ def better_model(new: tuple[str, float], current: tuple[str, float], notes: list
 
 def choose_predicates(job: Job, notes: list[str]) -> list[str]:
     """The model's relations, or those of them that `--relations` lists."""
-    stored, wanted = models.manifest(job.workspace.models / job.model), read_wanted(job.settings.relations)
+    stored, wanted = models.manifest(job.model_folder), read_wanted(job.settings.relations)
     names = {name: r["iri"] for r in stored["relations"] for name in (r["label"], r["iri"])}
     left_out = sorted(stored["left_out"], key=lambda r: -r["facts"])
     if left_out:

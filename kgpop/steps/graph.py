@@ -3,25 +3,21 @@
 from dataclasses import replace
 from typing import Any
 
-import pyarrow.parquet as pq
-
-from kgpop.bags.relations import Relation, relations_table
 from kgpop.errors import WorkspaceError
-from kgpop.fuse import candidates, checking
+from kgpop.fuse import candidates
 from kgpop.fuse.fuser import Fuser
 from kgpop.graph import publish
 from kgpop.graph.snapshot import SnapshotFiles
+from kgpop.locations import write_parquet
 from kgpop.steps.job import Job
 from kgpop.steps.shard import networks
-from kgpop.workspace import models, schemas
+from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Snapshot
-from kgpop.workspace.schemas import ANSWERS, CHECKS
 
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
-_ANSWERS_DEPEND_ON = ("checker", "precision")
-_PATHS = {"workspace", "corpus", "kb", "relations", "model"}
-_FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", "workers", "device"}
+_PATHS = {"workspace", "catalog", "corpus", "kb", "relations", "model"}
+_FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", "workers", "device", "dask"}
 
 
 def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str]) -> Snapshot:
@@ -37,7 +33,8 @@ def is_current(job: Job, draft: Snapshot) -> bool:
     previous = job.previous
     if not previous or (previous.inputs, previous.counts["verdicts"]) != (draft.inputs, draft.counts["verdicts"]):
         return False
-    return SnapshotFiles(job.workspace, previous).has_store()
+    files = SnapshotFiles(job.workspace, previous)
+    return files.needs_fetching or files.has_store()
 
 
 def pool_bags(job: Job, draft: Snapshot) -> None:
@@ -45,41 +42,18 @@ def pool_bags(job: Job, draft: Snapshot) -> None:
     from kgpop.fuse.pooling import score_bags
 
     files = SnapshotFiles(job.workspace, draft)
-    files.folder.mkdir(exist_ok=True)
     instances = job.workspace.shards.paths(job.instances, draft.shards) or schemas.INSTANCES.empty_table()
     before = str(SnapshotFiles(job.workspace, job.previous).candidates) if job.previous else schemas.NO_CANDIDATES
     with job.engine(instances=instances, before=before) as db:
-        scored = score_bags(db, networks(job.workspace.models / job.model), job.device, version=job.pooling)
-        publish.write_parquet(files.candidates, scored)
+        scored = score_bags(db, networks(job.model_folder), job.device, version=job.pooling)
+        write_parquet(files.candidates, scored)
 
 
 def fuse(job: Job, draft: Snapshot) -> None:
     """Give each candidate its confidence."""
-    model, files = job.workspace.models / job.model, SnapshotFiles(job.workspace, draft)
+    files = SnapshotFiles(job.workspace, draft)
     with job.engine(candidates=str(files.candidates)) as db:
-        publish.write_parquet(files.fused, candidates.fuse(db, _relations(job), Fuser.load(model)))
-
-
-def check(job: Job, draft: Snapshot) -> None:
-    """Have the checker read the doubtful candidates. It is loaded only if one of their sentences is new to it."""
-    files, checks, answers = SnapshotFiles(job.workspace, draft), CHECKS.empty_table(), ANSWERS.empty_table()
-    if job.settings.active_checker:
-        if job.previous and all(job.previous.settings[name] == draft.settings[name] for name in _ANSWERS_DEPEND_ON):
-            answers = pq.read_table(SnapshotFiles(job.workspace, job.previous).answers)
-        relations = _relations(job)
-        views = {"fused": str(files.fused), "candidates": str(files.candidates)}
-        with job.engine(relations=relations_table(relations), **views) as db:
-            checks, answers = checking.check(db, job.templates(relations), job.ask, answers, **_wanted(draft))
-    pq.write_table(checks, files.checks)
-    pq.write_table(answers, files.answers)
-
-
-def _relations(job: Job) -> list[Relation]:
-    return [Relation(**relation) for relation in models.manifest(job.workspace.models / job.model)["relations"]]
-
-
-def _wanted(draft: Snapshot) -> dict[str, Any]:
-    return {"predicates": draft.counts["predicates"], "min_confidence": draft.settings["min_confidence"]}
+        write_parquet(files.fused, candidates.fuse(db, job.relations, Fuser.load(job.model_folder)))
 
 
 def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
@@ -88,7 +62,8 @@ def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
     old = SnapshotFiles(job.workspace, job.previous) if job.previous else None
     decided = job.workspace.scratch / "decided.parquet"
     with job.engine(fused=str(new.fused), checks=str(new.checks)) as db:
-        publish.write_parquet(decided, candidates.decide(db, _relations(job), **_wanted(draft)))
+        wanted = {"predicates": draft.counts["predicates"], "min_confidence": draft.settings["min_confidence"]}
+        write_parquet(decided, candidates.decide(db, job.relations, **wanted))
     relations = publish.record_facts(new, old, decided)
     counts = {name: sum(relation[name] for relation in relations) for name in _TOTALS}
     before = job.previous.counts["published"] if job.previous else 0

@@ -1,16 +1,15 @@
 """Commit a snapshot, go back to the one before, and delete what no kept snapshot needs."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from kgpop.corpus.intake import Intake
 from kgpop.errors import WorkspaceError
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.kb.tables import TABLES
+from kgpop.locations import children, read_parquet, remove, write_parquet
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.catalog import Changes, Held, Snapshot
@@ -25,7 +24,7 @@ def commit(job: Job, run: str, report: dict[str, Any], intake: Intake, snapshot:
     workspace = job.workspace
     if snapshot:
         columns = {name: [getattr(held, name) for held in intake.documents.values()] for name in Held._fields}
-        pq.write_table(pa.table(columns), SnapshotFiles(workspace, snapshot).documents)
+        write_parquet(SnapshotFiles(workspace, snapshot).documents, pa.table(columns))
         workspace.sync()
     workspace.catalog.commit(run, report, intake.changes, snapshot)
     workspace.catalog.drop_snapshots([old.run for old in workspace.catalog.snapshots()[job.settings.keep_snapshots :]])
@@ -39,7 +38,7 @@ def roll_back(workspace: Workspace, run: str) -> Snapshot:
         raise WorkspaceError(f"{workspace.root} keeps no earlier graph to go back to.")
     undone, restored = snapshots[:2]
     now = workspace.catalog.documents()
-    then = {row["id"]: Held(**row) for row in pq.read_table(SnapshotFiles(workspace, restored).documents).to_pylist()}
+    then = {row["id"]: Held(**row) for row in read_parquet(SnapshotFiles(workspace, restored).documents).to_pylist()}
     versions = {held.version for held in then.values()}
     brought = {undone.kb, undone.model, *(held.version for held in now.values())}
     changes = Changes(
@@ -66,11 +65,12 @@ def _collect_garbage(workspace: Workspace) -> None:
 def drop_snapshot_folders(workspace: Workspace, *, spared: str = "") -> None:
     """Delete those that the catalog does not list, but for one that queries may still be reading."""
     _keep_folders(workspace.snapshots, {spared, *(snapshot.run for snapshot in workspace.catalog.snapshots())})
-    for path in sorted(workspace.changes.iterdir())[:-_RUNS_WITH_CHANGES]:
-        path.unlink()
+    for path in children(workspace.changes)[:-_RUNS_WITH_CHANGES]:
+        remove(path)
+    workspace.drop_indexes()
 
 
 def _keep_folders(parent: Path, kept: set[str]) -> None:
-    for path in parent.iterdir():
+    for path in children(parent):
         if path.name not in kept:
-            shutil.rmtree(path, ignore_errors=True)
+            remove(path)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from kgpop.bags.relations import Relation
 from kgpop.check.claims import Question, template_of
 from kgpop.kb import tables
 from kgpop.settings import Settings
+from kgpop.workspace import models
 from kgpop.workspace.catalog import Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
@@ -36,13 +38,27 @@ class Job:
     model: str = ""
     verdicts: pa.Table = field(default_factory=VERDICTS.empty_table)
 
+    @classmethod
+    def resumed(cls, workspace: Workspace, snapshot: Snapshot, **options: Any) -> Self:
+        """The job that made a snapshot, for a change that the user has asked for by name."""
+        settings = Settings(**snapshot.settings | options, workspace=workspace.root, confirm_retractions=True)
+        return cls(settings, snapshot, snapshot.kb, snapshot.model)
+
     @cached_property
     def workspace(self) -> Workspace:
         return Workspace(self.settings.workspace)
 
     @property
+    def model_folder(self) -> Path:
+        return self.workspace.models / self.model
+
+    @property
+    def relations(self) -> list[Relation]:
+        return [Relation(**relation) for relation in models.manifest(self.model_folder)["relations"]]
+
+    @property
     def annotations(self) -> str:
-        return _name("annotations", self.settings.spacy_model)
+        return _name("annotations", self.settings.spacy_model, self.settings.precision)
 
     @property
     def sentences(self) -> str:
@@ -80,7 +96,7 @@ class Job:
     def ask(self, questions: Sequence[Question]) -> np.ndarray:
         from kgpop.check.entailment import entailments
 
-        return entailments(questions, self.settings.checker, self.device, workers=self.settings.workers)
+        return entailments(questions, self.settings.checker, self.device)
 
     def engine(self, **views: Any) -> AbstractContextManager[Engine]:
         """An engine with the KB's tables, the `verdicts` and the given views."""

@@ -54,7 +54,7 @@ def preview(settings: Settings) -> Preview:
         sample, files_read, count, share = _sample(sources, Fields(settings), skips)
         rows = [vars(one) | {"version": str(n), "text": one.text[:_CHARS_OF_ONE]} for n, one in enumerate(sample)]
         documents = pa.Table.from_pylist(rows, DOCUMENTS)
-        annotations = annotate(documents, pipeline.load(settings.spacy_model))
+        annotations = annotate(documents, pipeline.load(settings.spacy_model, settings.precision))
         with job.engine(sentences=link(documents, annotations, kb_index(job), base_iri=settings.base_iri)) as db:
             links, aligned = db.rows("link_rates")[0], aligned_relations(db, wanted)
         kb = {name: workspace.shards.read(job.kb, f"kb_{name}", []).num_rows for name in ("entities", "facts")}

@@ -1,6 +1,5 @@
 """Bring verdicts into a run, and publish them between runs."""
 
-import os
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import pyarrow.compute as pc
 
 from kgpop.graph.reviews import reviews_table
 from kgpop.graph.snapshot import SnapshotFiles
-from kgpop.settings import Settings
+from kgpop.locations import duplicate
 from kgpop.steps import graph, history
 from kgpop.steps.job import Job
 from kgpop.workspace.catalog import Changes, Held
@@ -35,17 +34,15 @@ def publish_verdicts(workspace: Workspace) -> bool:
     Nothing is scored or checked again. The caller holds the lock.
     """
     current = workspace.current()
-    settings = Settings(**current.settings, workspace=workspace.root, confirm_retractions=True)
-    job = Job(settings, current, current.kb, current.model)
+    job = Job.resumed(workspace, current)
     job = with_verdicts(job, workspace.catalog.documents(), current.stages["sentences"])
     if job.verdicts_key == current.counts["verdicts"]:
         return False
     with workspace.recorded("review") as run:
         draft = replace(current, run=run, counts=current.counts | {"verdicts": job.verdicts_key})
         old, new = SnapshotFiles(workspace, current), SnapshotFiles(workspace, draft)
-        new.folder.mkdir()
-        for path in (old.candidates, old.fused, old.checks, old.answers, old.documents):
-            os.link(path, new.folder / path.name)
+        for path in (old.candidates, old.fused, old.checks, old.documents):
+            duplicate(path, new.folder / path.name)
         snapshot = graph.write_snapshot(job, draft, drops_text=False)
         made = workspace.catalog.run(current.run).report
         documents = made["documents"] | dict.fromkeys(("added", "changed", "removed"), 0)

@@ -28,7 +28,7 @@ NAME_DIGESTS = "name_digests"
 def annotate_shard(job: Job, shard: str) -> None:
     from kgpop.annotate import documents, pipeline
 
-    shards, nlp = job.workspace.shards, pipeline.load(job.settings.spacy_model)
+    shards, nlp = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.settings.precision)
     shards.write(job.annotations, shard, documents.annotate(shards.read(DOCUMENTS, shard), nlp))
 
 
@@ -72,7 +72,7 @@ def score_shard(job: Job, shard: str) -> None:
     if len(sentences) or not parts:
         from kgpop.extract.scoring import score_sentences
 
-        parts.append(score_sentences(sentences, networks(job.workspace.models / job.model), job.device))
+        parts.append(score_sentences(sentences, networks(job.model_folder), job.device))
     shards.write(job.instances, shard, pa.concat_tables(parts))
 
 

@@ -14,12 +14,15 @@ from kgpop.check.claims import question
 from kgpop.extract import training
 from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
-from kgpop.fuse.candidates import judge
+from kgpop.fuse import checking
+from kgpop.fuse.candidates import fuse, judge
 from kgpop.fuse.fuser import Fuser, cross_fitted
 from kgpop.fuse.pooling import score_bags
 from kgpop.fuse.report import write_report
 from kgpop.link.documents import link
 from kgpop.models.device import threads
+from kgpop.reader.pretrained import load_encoder
+from kgpop.steps.checks import find_doubtful
 from kgpop.steps.job import Job
 from kgpop.steps.shard import kb_index, networks
 from kgpop.workspace import models
@@ -29,8 +32,9 @@ from kgpop.workspace.schemas import NO_CANDIDATES
 from kgpop.workspace.shards import DOCUMENTS
 
 _CALIBRATION_DOCUMENTS = 40_000
+_AUDITED_SENTENCES, _AUDITED_CANDIDATES = 50_000, 250  # the second for each relation
 _ASKED = {"true_asked": 300, "others_asked": [400, 1200]}  # see sql/lesson_candidates.sql
-_TRAINED_WITH = {"encoder", "second_look", "checker", "claims", "seed", "spacy_model", "language"}
+_TRAINED_WITH = {"encoder", "encoder_layers", "second_look", "checker", "claims", "seed", "spacy_model", "language"}
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,8 @@ def train_network(fold: Fold, name: str) -> None:
         else:
             sources = ("checked", "reviewed") if settings.active_checker else ("reviewed",)
             corrections = [fold.job.workspace.shards.read(fold.stage, source) for source in sources]
-            training.fit_reader(trained, sample, corrections, encoder=settings.encoder, **common)
+            encoder = load_encoder(settings.encoder, layers=settings.encoder_layers)[0]
+            training.fit_reader(trained, sample, corrections, encoder=encoder, **common)
 
 
 def check_labels(fold: Fold) -> None:
@@ -108,7 +113,9 @@ def check_labels(fold: Fold) -> None:
         rows = db.table("lesson_candidates", hidden_lots=fold.hidden_lots, seed=job.settings.seed, **_ASKED)
     is_asked, templates = rows["is_asked"].to_numpy(), job.templates(fold.plan.relations)
     entailment = np.full(len(rows), np.nan, np.float32)
-    entailment[is_asked] = job.ask([question(r, templates[r["relation"]]) for r in rows.filter(is_asked).to_pylist()])
+    questions = [question(row, templates[row["relation"]]) for row in rows.filter(is_asked).to_pylist()]
+    with threads(job.settings.workers):
+        entailment[is_asked] = job.ask(questions)
     shards.write(fold.stage, "checked", rows.append_column("entailment", [entailment]))
 
 
@@ -134,8 +141,8 @@ def judged(fold: Fold, folder: Path) -> pa.Table:
         return judge(db, networks(folder).relations, fold.hidden_lots)
 
 
-def fit_fuser(folds: list[Fold]) -> tuple[str, float]:
-    """Complete the first fold's networks as a model. Return its id, and its worth on the subjects that it set aside."""
+def fit_fuser(folds: list[Fold]) -> float:
+    """Give the first fold's networks a fuser and a report. Return their worth on the subjects that they set aside."""
     first, job = folds[0], folds[0].job
     parts = [judged(fold, fold.folder) for fold in folds]
     rows, count = pa.concat_tables(parts), len(first.plan.relations)
@@ -143,9 +150,30 @@ def fit_fuser(folds: list[Fold]) -> tuple[str, float]:
     confidences = cross_fitted(rows, count)
     with job.engine(sentences=job.workspace.shards.paths(job.sentences, first.shards)) as db:
         write_report(first.folder, first.plan, rows, confidences, db.rows("link_rates")[0])
-    description = {name: list(map(asdict, getattr(first.plan, name))) for name in ("relations", "left_out")}
-    models.seal(first.folder, description | {"trained_with": job.settings.model_dump(include=_TRAINED_WITH)})
-    return models.adopt(job.workspace, first.folder), _worth(parts[0], confidences[: len(parts[0])], job)
+    return _worth(parts[0], confidences[: len(parts[0])], job)
+
+
+def audit(fold: Fold) -> None:
+    """Learn from which score on the checker agrees with the networks, on sentences that they never trained on."""
+    job, relations, shards = fold.job, fold.plan.relations, fold.job.workspace.shards
+    sure = checking.sure_unaudited(relations)
+    corpus, trained = shards.paths(job.sentences, fold.shards), shards.path(fold.stage, "sentences")
+    with job.engine(sentences=corpus, trained=trained, before=NO_CANDIDATES) as db, threads(job.settings.workers):
+        drawn = db.table("audit_sentences", count=_AUDITED_SENTENCES if job.settings.active_checker else 0)
+        db.attach(instances=score_sentences(drawn, networks(fold.folder), job.device))
+        db.attach(candidates=score_bags(db, networks(fold.folder), job.device).read_all())
+        db.attach(fused=fuse(db, relations, Fuser.load(fold.folder)).read_all())
+        find_doubtful(db, job, relations, [relation.iri for relation in relations], sure)
+        audited = db.table("audit_candidates", count=_AUDITED_CANDIDATES, lowest=checking.LOWEST_SURE)
+        checks = checking.check(audited, job.templates(relations), job.ask)
+    checking.save_sure(fold.folder, checking.sure_audited(relations, audited["score"].to_numpy(), checks))
+
+
+def seal(fold: Fold) -> str:
+    """Make the fold's folder a model of the workspace, and return its id."""
+    description = {name: list(map(asdict, getattr(fold.plan, name))) for name in ("relations", "left_out")}
+    models.seal(fold.folder, description | {"trained_with": fold.job.settings.model_dump(include=_TRAINED_WITH)})
+    return models.adopt(fold.job.workspace, fold.folder)
 
 
 def worth_of(fold: Fold, folder: Path) -> float:

@@ -1,17 +1,22 @@
 """The workspace's small changing state. One transaction commits a run, so a crash leaves only unreferenced files."""
 
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from kgpop.errors import InputError
+from kgpop.errors import InputError, OutageError, WorkspaceError, require
 
 _SECONDS_TO_WAIT = 120  # for a large commit, during which SQLite lets nobody read
+_SECONDS_TO_CONNECT = 15
 _metadata = sa.MetaData()
 
+# The workspace that a shared catalog belongs to. An SQLite catalog moves with its workspace, and has "" here.
+_owner = sa.Table("owner", _metadata, sa.Column("workspace", sa.Text, primary_key=True))
 _sources = sa.Table(
     "sources",
     _metadata,
@@ -114,11 +119,35 @@ def _now() -> str:
 
 
 class Catalog:
-    def __init__(self, url: sa.URL | str) -> None:
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"timeout": _SECONDS_TO_WAIT})
+    def __init__(self, url: sa.URL) -> None:
+        self._is_shared = url.get_backend_name() != "sqlite"
+        if self._is_shared:
+            require("postgres", "psycopg")
+        waiting = {"connect_timeout": _SECONDS_TO_CONNECT} if self._is_shared else {"timeout": _SECONDS_TO_WAIT}
+        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=waiting)
 
-    def create(self) -> None:
-        _metadata.create_all(self._engine)
+    def create(self, owner: str) -> None:
+        """Make the tables, unless they are those of an `owner` that has not run yet."""
+        with self._begin() as db:
+            _metadata.create_all(db)
+            other = db.scalar(sa.select(_owner))
+            if other is None:
+                db.execute(sa.insert(_owner).values(workspace=owner))
+            elif other != owner or db.scalar(sa.select(_runs.c.id).limit(1)):
+                raise WorkspaceError(
+                    f"{self._engine.url} is the catalog of a workspace at {other}. Name a new database."
+                )
+
+    @contextmanager
+    def lock(self, name: str, wait: bool) -> Iterator[bool]:
+        """Hold one of PostgreSQL's advisory locks, for workspaces that several machines write to."""
+        number, take = zlib.crc32(name.encode()), sa.func.pg_advisory_lock if wait else sa.func.pg_try_advisory_lock
+        with self._connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+            try:
+                yield db.scalar(sa.select(take(number))) is not False
+            finally:
+                with suppress(sa.exc.DBAPIError):  # closing frees it too, but only a moment later
+                    db.execute(sa.select(sa.func.pg_advisory_unlock_all()))
 
     def documents(self) -> dict[str, Held]:
         return {row[0]: Held(*row) for row in self._select(sa.select(_documents))}
@@ -153,23 +182,23 @@ class Catalog:
         """A review that is added replaces any other of its triple."""
         same = (column == sa.bindparam(f"its_{column.name}") for column in _reviews.primary_key)
         triples = ({f"its_{c.name}": review[c.name] for c in _reviews.primary_key} for review in (*dropped, *added))
-        with self._engine.begin() as db:
+        with self._begin() as db:
             _each(db, sa.delete(_reviews).where(*same), triples)
             _each(db, sa.insert(_reviews), added)
 
     def begin_run(self, run: str, command: str) -> None:
         """Record a run's start. The caller holds the lock, so a run still marked as running was killed."""
-        with self._engine.begin() as db:
+        with self._begin() as db:
             db.execute(sa.update(_runs).where(_runs.c.state == "running").values(state="interrupted"))
             db.execute(sa.insert(_runs).values(id=run, command=command, started=_now(), state="running", report={}))
 
     def fail_run(self, run: str, message: str) -> None:
-        with self._engine.begin() as db:
+        with self._begin() as db:
             _end_run(db, run, "failed", {"error": message})
 
     def commit(self, run: str, report: dict[str, Any], changes: Changes, snapshot: Snapshot | None) -> None:
         """Apply a run's changes and make its snapshot current, all or nothing."""
-        with self._engine.begin() as db:
+        with self._begin() as db:
             gone = [{"gone": id_} for id_ in [*changes.removed, *(held.id for held in changes.written)]]
             _each(db, sa.delete(_documents).where(_documents.c.id == sa.bindparam("gone")), gone)
             _each(db, sa.insert(_documents), (held._asdict() for held in changes.written))
@@ -182,15 +211,32 @@ class Catalog:
                 _each(db, sa.insert(_sources), ({"path": p, "stamp": s} for p, s in changes.sources.items()))
             if snapshot:
                 db.execute(sa.insert(_snapshots).values(asdict(snapshot)))
-            _end_run(db, run, "completed", report)
+            if not _end_run(db, run, "completed", report):
+                raise WorkspaceError("This run lost its lock, and another has begun since, so it published nothing.")
 
     def drop_snapshots(self, runs: list[str]) -> None:
-        with self._engine.begin() as db:
+        with self._begin() as db:
             db.execute(sa.delete(_snapshots).where(_snapshots.c.run.in_(runs)))
 
     def _select(self, query: Any) -> list[Any]:
-        with self._engine.connect() as db:
+        with self._connect() as db:
             return list(db.execute(query))
+
+    @contextmanager
+    def _begin(self) -> Iterator[sa.Connection]:
+        with self._connect() as db, db.begin():
+            yield db
+
+    def _connect(self) -> sa.Connection:
+        try:
+            return self._engine.connect()
+        except sa.exc.OperationalError as error:
+            if not self._is_shared:
+                raise
+            raise OutageError(
+                f"The catalog {self._engine.url} cannot be reached: {error.orig}\n"
+                "Check the server, and the password in PGPASSWORD or ~/.pgpass."
+            ) from None
 
 
 def _each(db: sa.Connection, statement: Any, rows: Iterable[dict[str, Any]]) -> None:
@@ -198,6 +244,7 @@ def _each(db: sa.Connection, statement: Any, rows: Iterable[dict[str, Any]]) -> 
         db.execute(statement, listed)
 
 
-def _end_run(db: sa.Connection, run: str, state: str, report: dict[str, Any]) -> None:
+def _end_run(db: sa.Connection, run: str, state: str, report: dict[str, Any]) -> bool:
+    """Return whether it was still running."""
     running = (_runs.c.id == run) & (_runs.c.state == "running")
-    db.execute(sa.update(_runs).where(running).values(ended=_now(), state=state, report=report))
+    return bool(db.execute(sa.update(_runs).where(running).values(ended=_now(), state=state, report=report)).rowcount)

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import resources
@@ -11,6 +11,8 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+
+from kgpop.locations import filesystem, is_remote, write_parquet
 
 _MEMORY_LIMIT = "2GB"  # beyond it DuckDB spills to disk
 _BATCH_ROWS = 50_000
@@ -28,8 +30,8 @@ def _bound(statement: str, values: dict[str, Any]) -> dict[str, Any]:
 class Engine:
     """One DuckDB connection. A statement gets those of the given values that it names as `$parameters`."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._db = connection
+    def __init__(self, connection: duckdb.DuckDBPyConnection, spill: Path) -> None:
+        self._db, self._spill = connection, spill
 
     def attach(self, **tables: pa.Table | str | list[str]) -> None:
         """Name Arrow tables, or Parquet files, as views."""
@@ -38,10 +40,16 @@ class Engine:
                 self._db.register(name, source)
             else:
                 # DuckDB reads a path as a glob, and a folder named a=b as a column.
-                paths = [
-                    re.sub(r"[*?[]", r"[\g<0>]", path) for path in ([source] if isinstance(source, str) else source)
-                ]
+                files = [source] if isinstance(source, str) else source
+                if is_remote(files[0]) and not self._db.filesystem_is_registered("s3"):
+                    self._db.register_filesystem(filesystem(files[0]))  # DuckDB's own client is a download
+                paths = [re.sub(r"[*?[]", r"[\g<0>]", path) for path in files]
                 self._db.read_parquet(paths, hive_partitioning=False).create_view(name)
+
+    def attach_batches(self, name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        """Name rows that need not fit in memory."""
+        write_parquet(path := self._spill / f"{name}.parquet", pa.RecordBatchReader.from_batches(schema, batches))
+        self.attach(**{name: str(path)})
 
     def create(self, statement: str, **values: Any) -> None:
         """Store a statement's result as a table with the statement's name."""
@@ -58,9 +66,9 @@ class Engine:
     def rows(self, statement: str, **values: Any) -> list[dict[str, Any]]:
         return list(self.table(statement, **values).to_pylist())
 
-    def stream(self, statement: str, **values: Any) -> pa.RecordBatchReader:
+    def stream(self, statement: str, *, rows: int = _BATCH_ROWS, **values: Any) -> pa.RecordBatchReader:
         """Yield a result in batches. It must be read to its end before the next statement runs."""
-        return self._query(statement, values).to_arrow_reader(_BATCH_ROWS)
+        return self._query(statement, values).to_arrow_reader(rows)
 
     def scan(self, table: str) -> pa.RecordBatchReader:
         """Yield the rows of a table that `create` made."""
@@ -82,6 +90,6 @@ def engine(scratch: Path | None = None, *, threads: int | None = None, **tables:
         }
         with duckdb.connect(config=config | ({"threads": threads} if threads else {})) as connection:
             connection.execute("SET enable_progress_bar = false")
-            opened = Engine(connection)
+            opened = Engine(connection, Path(spill))
             opened.attach(**tables)
             yield opened

@@ -1,67 +1,90 @@
-"""The workspace folder. Nothing in it refers to its own location, so it can be copied or moved."""
+"""The workspace, in a folder or on S3. With its own catalog, it can be copied or moved."""
 
 import json
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import filelock
+import platformdirs
 import sqlalchemy as sa
 
-from kgpop.errors import BusyError, WorkspaceError
+from kgpop.errors import OutageError, WorkspaceError
+from kgpop.locations import check_reachable, children, is_remote, make_folder
 from kgpop.workspace.catalog import Catalog, Snapshot
+from kgpop.workspace.keys import key
+from kgpop.workspace.locks import file_lock, sole_writer
 from kgpop.workspace.shards import Shards
 
 FORMAT = 1
-_STAMP = "workspace.json"
+STAMP = "workspace.json"
 
 
 class Workspace:
-    """Paths and handles only, so it is cheap to pass to a task."""
+    """Paths only, so it is cheap to pass to a task."""
 
     def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
-        self.shards = Shards((self.root / "shards").as_uri())
+        self.root = root if is_remote(root) else root.resolve()
+        self.shards = Shards(self.root / "shards")
         self.models = self.root / "models"
         self.snapshots = self.root / "snapshots"
         self.changes = self.root / "changes"
-        self.catalog_file = self.root / "catalog.sqlite"
-        self.scratch = self.root / "scratch"
 
     @staticmethod
     def is_one(root: Path) -> bool:
-        return (root / _STAMP).is_file()
+        check_reachable(root)
+        return (root / STAMP).is_file()
 
     @classmethod
     def open(cls, root: Path) -> Self:
         if not cls.is_one(root):
             raise WorkspaceError(f"There is no workspace at {root}. Make one with `kgpop run`, or pass --workspace.")
-        found = json.loads((root / _STAMP).read_text("utf-8"))["format"]
-        if found != FORMAT:
+        workspace = cls(root)
+        if (found := workspace._stamp["format"]) != FORMAT:
             raise WorkspaceError(f"{root} has format {found}, and this kgpop reads format {FORMAT}. Upgrade kgpop.")
-        return cls(root)
+        if (home := workspace._stamp.get("home", str(workspace.root))) != str(workspace.root):
+            raise WorkspaceError(
+                f"{root} names the catalog of {home}, and two workspaces cannot share one. If it was moved, "
+                f'change "home" in its {STAMP}. If it is a copy, copy the database too, and change "catalog" as well.'
+            )
+        return workspace
 
     @classmethod
-    def create(cls, root: Path) -> Self:
+    def create(cls, root: Path, catalog: str | None = None) -> Self:
         """Open the workspace at `root`, making it first if the folder is missing or empty."""
-        partial = root / f"{_STAMP}.partial"  # marks a folder whose making was interrupted
         if not cls.is_one(root):
-            if root.is_file() or (root.exists() and any(root.iterdir()) and not partial.exists()):
-                raise WorkspaceError(f"{root} holds other files. Pass --workspace a new or empty folder.")
-            root.mkdir(parents=True, exist_ok=True)
-            partial.write_text(json.dumps({"format": FORMAT}), "utf-8")
-            cls(root).catalog.create()
-            partial.rename(root / _STAMP)
-        return cls.open(root)
+            cls(root)._make(catalog)
+        workspace = cls.open(root)
+        if catalog and catalog != (own := workspace._stamp.get("catalog")):
+            raise WorkspaceError(
+                f"{root} keeps its catalog in {own or 'SQLite'}, not in {catalog}. Remove the setting catalog, "
+                "or start a new workspace, to which --model brings this one's model."
+            )
+        return workspace
+
+    @property
+    def local(self) -> Path:
+        """Where this machine keeps what needs a disk and can be lost: the graph's index, and the history of runs."""
+        if not is_remote(self.root):
+            return self.root
+        return _made(platformdirs.user_cache_path("kgpop") / "workspaces" / key(str(self.root)))
+
+    @property
+    def scratch(self) -> Path:
+        return _made(self.local / "scratch")
 
     @property
     def catalog(self) -> Catalog:
-        return Catalog(sa.URL.create("sqlite", database=str(self.catalog_file)))
+        return self._catalog(self._stamp.get("catalog"))
+
+    def catalog_time(self) -> int:
+        """When an SQLite catalog was last written, which costs far less to ask than the catalog."""
+        return 0 if "catalog" in self._stamp else self._sqlite.stat().st_mtime_ns
 
     def current(self) -> Snapshot:
         if snapshot := self.catalog.current():
@@ -70,12 +93,18 @@ class Workspace:
 
     def sync(self) -> None:
         """Put every file on the disk, so that the catalog cannot point to one that a power cut would lose."""
-        for path in (path for name in ("shards", "models", "snapshots") for path in (self.root / name).rglob("*")):
+        for path in (path for name in ("shards", "models", "snapshots") for path in (self.local / name).rglob("*")):
             descriptor = os.open(path, os.O_RDONLY)
             try:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+
+    def drop_indexes(self) -> None:
+        """Delete this machine's indexes of a workspace on S3, once their snapshots have gone."""
+        for folder in children(self.local / "snapshots"):
+            if not (self.snapshots / folder.name).exists():
+                shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def recorded(self, command: str) -> Iterator[str]:
@@ -85,26 +114,44 @@ class Workspace:
         try:
             yield run
         except BaseException as error:
-            with suppress(sa.exc.OperationalError):  # on a full disk; the next run marks it as interrupted
+            with suppress(sa.exc.OperationalError, OutageError):  # the next run marks it as interrupted
                 self.catalog.fail_run(run, str(error) or type(error).__name__)
             raise
 
     @contextmanager
     def writing(self, *, briefly: bool = False) -> Iterator[None]:
-        """Be the only writer. The operating system frees the lock when the process ends, however it ends.
-
-        Others wait for one that writes `briefly`, so that a review cannot make a scheduled run fail.
-        """
-        door, lock = filelock.FileLock(self.root / "door"), filelock.FileLock(self.root / "lock", blocking=False)
-        with ExitStack() as held:
-            held.enter_context(door)
-            try:
-                held.enter_context(lock)
-            except filelock.Timeout:
-                raise BusyError(f"Another run is using {self.root}. Wait for it to end, and run again.") from None
-            if not briefly:
-                door.release()
+        lock = self.catalog.lock if "catalog" in self._stamp else partial(file_lock, self.root)
+        with sole_writer(lock, self.root, briefly=briefly):
             shutil.rmtree(self.scratch, ignore_errors=True)
-            for folder in (self.scratch, self.models, self.snapshots, self.changes):
-                folder.mkdir(exist_ok=True)
             yield
+
+    @cached_property
+    def _stamp(self) -> dict[str, Any]:
+        return dict(json.loads((self.root / STAMP).read_text("utf-8")))
+
+    @property
+    def _sqlite(self) -> Path:
+        return self.root / "catalog.sqlite"
+
+    def _catalog(self, url: str | None) -> Catalog:
+        return Catalog(sa.make_url(url) if url else sa.URL.create("sqlite", database=str(self._sqlite)))
+
+    def _make(self, catalog: str | None) -> None:
+        root, unfinished = self.root, self.root / f"{STAMP}.partial"
+        if root.is_file() or (children(root) and not unfinished.exists()):
+            raise WorkspaceError(f"{root} holds other files. Pass --workspace a new or empty folder.")
+        if is_remote(root) and not catalog:
+            raise WorkspaceError("A workspace on S3 needs the setting catalog: the URL of a PostgreSQL database.")
+        make_folder(root)
+        if catalog:
+            self._catalog(catalog).create(str(root))
+        shared = {"catalog": catalog, "home": str(root)} if catalog else {}
+        unfinished.write_text(json.dumps({"format": FORMAT} | shared), "utf-8")
+        if not catalog:
+            self._catalog(None).create("")
+        unfinished.replace(root / STAMP)
+
+
+def _made(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

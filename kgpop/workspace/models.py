@@ -1,11 +1,11 @@
 """Model folders. One is named for the hash of its files, and never changes."""
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
 from kgpop.errors import InputError
+from kgpop.locations import children, write_bytes
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import files_key
 
@@ -25,7 +25,7 @@ def manifest(folder: Path) -> dict[str, Any]:
 
 def seal(folder: Path, description: dict[str, Any]) -> None:
     """Complete a folder that holds the trained networks and the fuser."""
-    files = sorted(path.name for path in folder.iterdir() if path.name != _MANIFEST)
+    files = sorted(path.name for path in children(folder) if path.name != _MANIFEST and path.suffix != ".partial")
     stored = {"format": FORMAT, "id": files_key(folder / name for name in files), "files": files}
     (folder / _MANIFEST).write_text(json.dumps(stored | description, indent=1), "utf-8")
 
@@ -45,10 +45,8 @@ def adopt(workspace: Workspace, folder: Path) -> str:
     files = [folder / Path(name).name for name in stored["files"]]
     if not all(path.is_file() for path in files) or files_key(files) != stored["id"]:
         raise InputError(f"The model in {folder} has a missing or changed file. Copy it again, or train a new one.")
-    target, partial = workspace.models / stored["id"], workspace.scratch / stored["id"]
-    if not target.exists():
-        partial.mkdir()
-        for path in (*files, folder / _MANIFEST):
-            shutil.copyfile(path, partial / path.name)
-        partial.rename(target)
+    target = workspace.models / stored["id"]
+    if not (target / _MANIFEST).is_file():
+        for path in (*files, folder / _MANIFEST):  # the manifest last, so a folder that has one is whole
+            write_bytes(target / path.name, path.read_bytes())
     return target.name

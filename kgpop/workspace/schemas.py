@@ -83,9 +83,14 @@ NO_CANDIDATES = pa.schema([("bag", pa.uint64()), ("digest", pa.uint64())]).empty
 
 # What the checker makes of a candidate: how many of its sentences to pass over, and the entailment of the next.
 CHECKS = pa.schema(
-    [("bag", pa.uint64()), ("relation", pa.int16()), ("skipped", pa.int8()), ("entailment", pa.float32())]
+    [
+        ("bag", pa.uint64()),
+        ("relation", pa.int16()),
+        ("digest", pa.uint64()),  # see sql/doubtful.sql
+        ("skipped", pa.int8()),
+        ("entailment", pa.float32()),
+    ]
 )
-ANSWERS = pa.schema([("question", pa.string()), ("entailment", pa.float32())])  # by the hash of a premise and a claim
 
 INSTANCES = pa.schema(
     [

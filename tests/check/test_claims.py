@@ -51,7 +51,7 @@ def test_a_pronoun_gives_way_to_its_name_and_asides_are_left_out():
 def test_the_checker_tells_what_is_stated_from_what_is_only_likely():
     texts = ["Ida Roe died at home in Ghent in 1950.", "Ida Roe lived and wrote in Ghent for years."]
     questions = [question(cited(text, "Ida Roe", "Ghent"), template_of("place of death")) for text in texts]
-    stated, likely = entailments(questions, Settings().checker, Device.choose(), workers=1)
+    stated, likely = entailments(questions, Settings().checker, Device.choose())
     assert stated > 0.9 and likely < 0.2
 
 

@@ -18,7 +18,8 @@ def take_in(folder, *roots, **settings):
     workspace = Workspace.create(folder / "workspace")
     intake = Intake(workspace, Settings.load(folder, corpus=list(roots) or folder / "corpus", **settings))
     intake.read_corpus()
-    workspace.catalog.commit("run", {}, intake.changes, None)
+    with workspace.recorded("run") as run:
+        workspace.catalog.commit(run, {}, intake.changes, None)
     rows = [row for shard in intake.shards for row in workspace.shards.read(DOCUMENTS, shard).to_pylist()]
     assert len(rows) == len(intake.documents)
     return {row["id"]: row["text"] for row in rows}, intake.report() | {"shards": intake.shards}

@@ -1,0 +1,65 @@
+"""Put a snapshot's doubtful candidates to the checker, in shards that workers can share and a rerun can resume."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+
+from kgpop.bags.relations import Relation, relations_table
+from kgpop.fuse import checking
+from kgpop.graph.snapshot import SnapshotFiles
+from kgpop.locations import write_parquet
+from kgpop.steps.job import Job
+from kgpop.workspace.catalog import Snapshot
+from kgpop.workspace.engine import Engine
+from kgpop.workspace.keys import key
+from kgpop.workspace.schemas import CHECKS
+
+STAGE = "checks"
+_DOUBTS = "doubts"
+_SHARD_ROWS = 400
+
+
+def list_doubts(job: Job, draft: Snapshot) -> list[str]:
+    """Store the candidates whose sentences are new to the checker, and return the names of their shards."""
+    names = []
+    with _doubtful(job, draft) as db:
+        for batch in db.stream("unchecked", rows=_SHARD_ROWS):
+            names.append(key(batch.select(["bag", "relation", "digest"]).to_pydict()))
+            job.workspace.shards.write(_DOUBTS, names[-1], pa.Table.from_batches([batch]))
+    return names
+
+
+def check_shard(job: Job, shard: str) -> None:
+    shards = job.workspace.shards
+    shards.write(STAGE, shard, checking.check(shards.read(_DOUBTS, shard), job.templates(job.relations), job.ask))
+
+
+def collect(job: Job, draft: Snapshot, shards: list[str]) -> None:
+    with _doubtful(job, draft) as db:
+        db.attach(now=job.workspace.shards.paths(STAGE, shards) or CHECKS.empty_table())
+        write_parquet(SnapshotFiles(job.workspace, draft).checks, db.stream("checks"))
+
+
+def find_doubtful(db: Engine, job: Job, relations: list[Relation], predicates: list[str], sure: list[float]) -> None:
+    """Make the table `doubtful` from the engine's `fused` and `candidates`."""
+    settings = job.settings
+    db.attach(relations=relations_table(relations))
+    db.create(
+        "doubtful",
+        sentences=checking.SENTENCES_TRIED,
+        templates=job.templates(relations),
+        checker=key(settings.checker, settings.precision),
+        min_confidence=settings.min_confidence,
+        predicates=predicates,
+        sure=sure if settings.active_checker else [0.0] * len(relations),
+    )
+
+
+@contextmanager
+def _doubtful(job: Job, draft: Snapshot) -> Iterator[Engine]:
+    files = SnapshotFiles(job.workspace, draft)
+    before = str(SnapshotFiles(job.workspace, job.previous).checks) if job.previous else CHECKS.empty_table()
+    with job.engine(fused=str(files.fused), candidates=str(files.candidates), before=before) as db:
+        find_doubtful(db, job, job.relations, draft.counts["predicates"], checking.load_sure(job.model_folder))
+        yield db

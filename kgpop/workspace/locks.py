@@ -1,0 +1,38 @@
+"""One writer at a time. The system or the database frees a lock when its process ends, however it ends."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+
+import filelock
+
+from kgpop.errors import BusyError
+
+Lock = Callable[[str, bool], AbstractContextManager[bool]]  # of a name and whether to wait; gives whether it is held
+
+
+@contextmanager
+def file_lock(folder: Path, name: str, wait: bool) -> Iterator[bool]:
+    lock = filelock.FileLock(folder / name, blocking=wait)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()
+
+
+@contextmanager
+def sole_writer(lock: Lock, workspace: Path, *, briefly: bool) -> Iterator[None]:
+    """Others wait for one that writes `briefly`, so that a review cannot make a scheduled run fail."""
+    with ExitStack() as door:
+        door.enter_context(lock("door", True))
+        with lock("lock", False) as is_held:
+            if not is_held:
+                raise BusyError(f"Another run is using {workspace}. Wait for it to end, and run again.")
+            if not briefly:
+                door.close()
+            yield
