@@ -7,6 +7,11 @@ once AS (
             'at': i - 1, 'first': m.first, 'last': m.last, 'form': m.form, 'entity': m.entity, 'lot': m.lot,
             'kind': m.kind, 'sort': m.sort, 'is_hedged': m.is_hedged, 'list': m.list, 'describes': m.describes,
             'is_coupled': words[m.last + 1] = 'and' AND len([1 FOR other IN mentions IF other.list = m.list]) = 2,
+            'owned_list': if(
+                lower(words[m.last]) IN ('his', 'her') AND mentions[i + 1].first - m.last IN (1, 2)
+                    AND NOT regexp_matches(words[mentions[i + 1].first], '(s|children)$'),
+                mentions[i + 1].list, 0
+            ),
             'last_listed': [other.sort FOR other IN mentions IF other.list = m.list][-1]
         } FOR m, i IN mentions
     ] AS mentions
@@ -26,6 +31,9 @@ WHERE h.entity <> t.entity
     AND (abs(h.at - t.at) <= 20 OR least(h.at, t.at) = 0)
     -- Under a negation or a plan only neighbours count, as in "was not born in Lille, France".
     AND (NOT (h.is_hedged OR t.is_hedged) OR (h.is_hedged AND t.is_hedged AND t.first - h.last = 1 AND t.kind = 'place'))
+    -- In "her brother Al, Bo and Cy", only the first is her brother.
+    AND (h.owned_list = 0 OR h.owned_list <> t.list OR t.at = h.at + 1)
+    AND (t.owned_list = 0 OR t.owned_list <> h.list OR h.at = t.at + 1)
     -- Members of a list are unrelated, except for two people ("A and B married") and a place with its qualifier, as
     -- in "Lille, France and Ghent". A list that ends with a country lists countries, so there one qualifies nothing.
     AND (

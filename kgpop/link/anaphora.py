@@ -9,6 +9,7 @@ _PERSONAL = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f"}
 _IMPERSONAL = {"it", "its"}
 _PLURAL = {"they", "their"}
 _EMPTY_IT = frozenset("said believed thought announced reported revealed possible likely decided clear".split())
+_SPOUSES = frozenset({"wife", "husband"})
 _LOOKBACK = 12  # names
 _STANDS_FOR = {"group": {"band", "company"}, "series": {"software", "text"}, "station": {"broadcaster"}}
 
@@ -70,6 +71,10 @@ class _Resolver:
             if not fitting:  # a person whom no pronoun has had, named just before
                 recent = {m.referent for m in self.found[-3:] if m.referent and m.referent.best_kind == "person"}
                 fitting = [r for r in recent if self.genders.get(r, gender) == gender] if len(recent) == 1 else []
+            if (beside := self._conjoined_person(at)) and word in ("his", "her") and [beside] != fitting[:1]:
+                # "A and his wife" is A's, but "with A and his brother" may be either's
+                is_couple = not _SPOUSES.isdisjoint(self.text.keys[at + 1 : at + 3])
+                return Mention(at, at + 1, sentence, "pronoun", referent=beside, certainty=0.8) if is_couple else None
             if fitting:
                 self.genders[fitting[0]] = gender
         elif word in _PLURAL:
@@ -83,6 +88,13 @@ class _Resolver:
         certainty = 1.0 if fitting == [self.topic] or not self.topic else 0.6
         certainty *= 0.7 if self.subject_unknown and self.found[-1].sentence < sentence else 1.0
         return Mention(at, at + 1, sentence, "pronoun", referent=fitting[0], certainty=certainty)
+
+    def _conjoined_person(self, at: int) -> Referent | None:
+        """The person who is named just before "and" and this token."""
+        before = self.found[-1] if self.found and self.text.word(at - 1) == "and" else None
+        if before and before.last == at - 1 and before.referent and before.referent.best_kind == "person":
+            return before.referent
+        return None
 
     def _salient(self) -> list[Referent]:
         """The last subject, then the topic, once they have been named."""

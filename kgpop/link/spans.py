@@ -140,6 +140,8 @@ class _Finder:
             return "common" if exact and not key[0].isdigit() else ""
         if all(label == "DATE" for label in self.labels[first:last]) or _DAY.fullmatch(key):
             return ""
+        if key in self.lexicon.words["legal"] and self.text.word(first - 1) == ",":
+            return ""
         if key.replace(" ", "").isdigit() or len(key) < 2 or (key in self.plain and not surface.isupper()):
             return ""
         if "," in surface and all(name.entity.kind in ("place", "") or "," not in name.text for name in names):
@@ -336,6 +338,9 @@ class _Finder:
             mention.doubtful = True  # "the Queen"
         elif text.word(first - 1) == ":" and text.word(first - 2).isupper() and text.words[first].isupper():
             mention.doubtful = True  # a code, as in "(NYSE: ACM)"
+        elif text.word(first - 1) == "(" and text.words[first].isupper():  # "a joint venture (JV)"
+            spelled = [word for word in text.words[max(start, first - 12) : first - 1] if word != "-"]
+            mention.doubtful |= "".join(word[0] for word in spelled).endswith(text.keys[first])
         return mention
 
     def _is_common_noun(self, token: int, start: int) -> bool:

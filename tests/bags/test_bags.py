@@ -142,3 +142,10 @@ def test_constraints_are_learned_from_the_facts(tmp_path):
     assert [name for name, row in profiles.items() if row["nests"]] == ["within"]
     inverses = {name: [relations[n].label for n in row["inverses"]] for name, row in profiles.items()}
     assert inverses["parent"] == ["child"] and "parent" in inverses["child"] and "mutual" in inverses["mutual"]
+
+
+@pytest.mark.parametrize(("noun", "is_paired"), [("colleague", False), ("colleagues", True)])
+def test_a_singular_noun_ties_its_possessor_to_the_first_of_a_list_alone(kb, noun, is_paired):
+    found = pairs(kb, f"Ada Lovelace wrote much. Her {noun} Pierre Curie, Marie Curie and Ann Roe came to London.")
+    assert ("Ada", "Pierre") in found
+    assert (("Ada", "Curie") in found) == (("Curie", "Ada") in found) == is_paired

@@ -73,7 +73,7 @@ def test_each_change_redoes_only_the_stages_that_it_affects(ingest, tmp_path):
     assert stages() == {"annotate", "link", "score", "publish"}
     assert stages(shard_chars=10) == set()
     assert stages(min_confidence=0.5) == {"publish"}
-    assert stages(precision="fp32") == {"score", "publish"}
+    assert stages(claims={"spouse": "{subject} married {object}."}) == {"publish"}
     assert stages(kb=[SAMPLE / "kb.ttl", tmp_path / "more.ttl"], confirm_retractions=True) == {
         "link",
         "score",

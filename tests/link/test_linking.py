@@ -111,3 +111,26 @@ def test_a_ticker_is_no_entity(kb):
 def test_one_word_of_a_title_is_not_linked_in_its_place(kb):
     found = links(kb, "Bayer (Liz) Hanson is a politician from Atlanta.", title="Bayer Hanson")
     assert "Bayer" not in dict(found).values()
+
+
+@pytest.mark.parametrize(("noun", "owner"), [("wife", "Pierre"), ("brother", None)])
+def test_a_possessive_after_another_person_is_not_the_topic_s(kb, noun, owner):
+    text = f"Don Johnson is an American actor. He met Pierre Curie and his {noun} Ann Roe in Rome."
+    assert dict(links(kb, text, title="Don Johnson")).get("his") == owner
+
+
+@pytest.mark.parametrize("aside", [" (born Maria Sklodowska)", ", also known as Maria Sklodowska,"])
+def test_another_name_of_a_person_is_that_person(kb, aside):
+    assert dict(links(kb, f"Marie Curie{aside} lived in Rome."))["Maria Sklodowska"] == "Curie"
+
+
+@pytest.mark.parametrize(
+    ("text", "junk"),
+    [
+        ("Bayer set up a joint stock venture (JSV) in Rome.", "JSV"),
+        ("Marie Curie met the Landgrave in Rome.", "Landgrave"),
+        ("Marie Curie is the Founder of Radium Works in Rome.", "Founder of Radium Works"),
+    ],
+)
+def test_a_common_noun_or_an_office_is_no_entity(kb, text, junk):
+    assert junk not in dict(links(kb, text))
