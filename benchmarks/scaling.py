@@ -56,14 +56,14 @@ def main():
 
     def read(text):
         documents = pa.Table.from_pylist([{"version": "", "id": "", "title": "", "text": text}])
-        sentences = link(documents, annotate(documents, nlp), index, base_iri="urn:new:")
+        sentences = link(documents, annotate(documents, ner), index, base_iri="urn:new:")
         with job.engine(sentences=sentences) as db:
             db.table("pairs", known_only=False)
 
     with workspace.writing():
         compare("KB, read", load, [args.kb], copies)
         compare("KB, indexed for linking", kb_index, *jobs)
-        job, nlp, index = jobs[0], pipeline.load(job.settings.spacy_model), kb_index(jobs[0])
+        job, ner, index = jobs[0], pipeline.load(job.settings.spacy_model), kb_index(jobs[0])
         table = pq.read_table(args.documents)
         book = "\n\n".join(table["text"].to_pylist())[:3_200_000]
         compare("A book of 0.32 M and 3.2 M characters", read, book[: len(book) // 10], book)

@@ -11,6 +11,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -28,16 +29,39 @@ def usage(process):
     return memory, cpu
 
 
-def main():
-    run = psutil.Popen([KGPOP, "run", *sys.argv[1:]], stderr=subprocess.PIPE, text=True)
-    stage, since, seconds, peak, cpu, spent = "start", time.monotonic(), Counter(), Counter(), Counter(), {}
+@dataclass
+class Costs:
+    """Each by stage."""
+
+    seconds: Counter = field(default_factory=Counter)
+    cpu: Counter = field(default_factory=Counter)
+    memory: Counter = field(default_factory=Counter)
+
+    @property
+    def wall(self):
+        return self.seconds.total()
+
+    @property
+    def peak(self):
+        return max(self.memory.values())
+
+    def __str__(self):
+        rows = [(name, took, self.cpu[name], self.memory[name]) for name, took in self.seconds.items()]
+        rows.append(("all", self.wall, self.cpu.total(), self.peak))
+        lines = (f"| {name} | {took:.0f} | {cpu:.0f} | {memory / 1e9:.1f} |" for name, took, cpu, memory in rows)
+        return "\n".join(["| stage | seconds | CPU seconds | peak GB |", "|---|---|---|---|", *lines])
+
+
+def measure(arguments):
+    run = psutil.Popen([KGPOP, "run", *arguments], stdout=sys.stderr, stderr=subprocess.PIPE, text=True)
+    stage, since, costs, spent = "start", time.monotonic(), Costs(), {}
 
     def sample():
         with suppress(psutil.Error):
             while True:
                 memory, now = usage(run)
-                peak[stage] = max(peak[stage], memory)
-                cpu[stage] += sum(total - spent.get(pid, 0) for pid, total in now.items())
+                costs.memory[stage] = max(costs.memory[stage], memory)
+                costs.cpu[stage] += sum(total - spent.get(pid, 0) for pid, total in now.items())
                 spent.update(now)
                 time.sleep(2)
 
@@ -45,15 +69,13 @@ def main():
     for line in run.stderr:
         sys.stderr.write(line)
         if line.endswith(" ...\n"):
-            seconds[stage] += time.monotonic() - since
+            costs.seconds[stage] += time.monotonic() - since
             stage, since = line.removesuffix(" ...\n"), time.monotonic()
-    seconds[stage] += time.monotonic() - since
-    print("\n| stage | seconds | CPU seconds | peak GB |\n|---|---|---|---|")
-    for name, took in seconds.items():
-        print(f"| {name} | {took:.0f} | {cpu[name]:.0f} | {peak[name] / 1e9:.1f} |")
-    print(f"| all | {seconds.total():.0f} | {cpu.total():.0f} | {max(peak.values()) / 1e9:.1f} |")
-    sys.exit(run.wait())
+    costs.seconds[stage] += time.monotonic() - since
+    if run.wait():
+        sys.exit(f"The run failed.\n\n{costs}")
+    return costs
 
 
 if __name__ == "__main__":
-    main()
+    print(measure(sys.argv[1:]))

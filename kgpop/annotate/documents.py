@@ -6,10 +6,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-from spacy.language import Language
 from spacy.tokens import Doc
 
-from kgpop.annotate.ner import Entity, find_entities
+from kgpop.annotate.ner import Entity, Recogniser
 from kgpop.annotate.sentences import ODD_SPACE, paragraph_starts, sentence_starts
 from kgpop.workspace.schemas import ANNOTATIONS
 
@@ -37,7 +36,7 @@ class _Passage(NamedTuple):
         return cls(ODD_SPACE.sub(even, piece), places, shifts)
 
 
-def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
+def annotate(documents: pa.Table, ner: Recogniser) -> pa.Table:
     """Return one row of `ANNOTATIONS` for each row of `DOCUMENTS`, in the same order."""
     texts = documents["text"].to_pylist()
     rows: list[dict[str, Any]] = [
@@ -45,12 +44,12 @@ def annotate(documents: pa.Table, nlp: Language) -> pa.Table:
     ]
     for batch in _batches(texts, documents["title"].to_pylist()):
         passages = [_Passage.of(texts[row][start:end], start) for row, start, end in batch]
-        docs = [nlp.make_doc(passage.text) for passage in passages]
-        for (row, _, _), passage, doc, entities in zip(batch, passages, docs, find_entities(nlp, docs), strict=True):
+        docs = [ner.nlp.make_doc(passage.text) for passage in passages]
+        for (row, _, _), passage, doc, entities in zip(batch, passages, docs, ner(docs), strict=True):
             _append(rows[row], passage, doc, entities)
     for annotation, text in zip(rows, texts, strict=True):
         annotation["sentences"] = sentence_starts(
-            text, annotation["starts"], annotation["ends"], annotation["entities"], english=nlp.lang == "en"
+            text, annotation["starts"], annotation["ends"], annotation["entities"], english=ner.nlp.lang == "en"
         )
     return pa.Table.from_pylist(rows, ANNOTATIONS)
 

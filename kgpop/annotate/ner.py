@@ -5,36 +5,47 @@ weights and the same BILUO rules to one position of every document at once, and 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from spacy.attrs import IDS
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from kgpop.annotate.encoder import WORD_ATTRIBUTES, Encoder, is_usual
+from kgpop.models.device import Device
+
 Entity = tuple[int, int, str]  # first token, the token after the last, label
 
-_ENCODER_BATCH = 32
 _STATE_FEATURES = 3  # the current token, the open entity's first token, and the token before the current one
 
 
-def find_entities(nlp: Language, docs: Sequence[Doc]) -> list[list[Entity]]:
-    """Return the entities of each tokenised document."""
-    ner: Any = nlp.get_pipe("ner")
-    if nlp.pipe_names == ["ner"] and ner.model.attrs.get("has_upper"):
-        return _decode(ner, docs)
-    return [[(span.start, span.end, span.label_) for span in doc.ents] for doc in nlp.pipe(docs)]
+class Recogniser:
+    """A pipeline's NER. One that is not spaCy's usual model, or that needs other components, is run by spaCy."""
+
+    def __init__(self, nlp: Language, device: Device) -> None:
+        self.nlp, self._ner = nlp, cast(Any, nlp.get_pipe("ner"))
+        is_plain = nlp.pipe_names == ["ner"] and is_usual(nlp.config.interpolate()["components"]["ner"]["model"])
+        self._encoder = Encoder(self._ner.model, device) if is_plain else None
+        if is_plain:  # spaCy works out twenty attributes of each new word, in Python
+            vocab: Any = nlp.vocab
+            needed = (IDS[name] for name in WORD_ATTRIBUTES - {"ORTH"})
+            vocab.lex_attr_getters = {attribute: vocab.lex_attr_getters[attribute] for attribute in needed}
+
+    def __call__(self, docs: Sequence[Doc]) -> list[list[Entity]]:
+        """Return the entities of each tokenised document."""
+        if self._encoder:
+            return _decode(self._ner, self._encoder, docs)
+        return [[(span.start, span.end, span.label_) for span in doc.ents] for doc in self.nlp.pipe(docs)]
 
 
-def _decode(ner: Any, docs: Sequence[Doc]) -> list[list[Entity]]:
+def _decode(ner: Any, encoder: Encoder, docs: Sequence[Doc]) -> list[list[Entity]]:
     found: list[list[Entity]] = [[] for _ in docs]
     order = sorted((i for i, doc in enumerate(docs) if len(doc)), key=lambda i: -len(docs[i]))
     if not order:
         return found
     ranked = [docs[i] for i in order]
-    encoder, lower, upper = (ner.model.get_ref(part) for part in ("tok2vec", "lower", "upper"))
-    vectors = np.concatenate(
-        [encoder.predict(ranked[at : at + _ENCODER_BATCH]) for at in range(0, len(ranked), _ENCODER_BATCH)]
-    )
+    vectors, lower, upper = encoder(ranked), ner.model.get_ref("lower"), ner.model.get_ref("upper")
     # Row 0 stands for "no such token", so token i is row i + 1.
     features = lower.predict(vectors).reshape(len(vectors) + 1, _STATE_FEATURES, -1)
     bias, weights, offsets = lower.get_param("b"), upper.get_param("W").T, upper.get_param("b")

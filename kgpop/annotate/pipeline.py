@@ -9,11 +9,10 @@ from pathlib import Path
 import filelock
 import platformdirs
 import spacy
-from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from thinc.api import NumpyOps
 
-from kgpop.annotate.maxout import use_bfloat16
+from kgpop.annotate.ner import Recogniser
 from kgpop.errors import InputError
 from kgpop.models.device import Device
 
@@ -65,7 +64,7 @@ def _fetch(name: str, folder: Path) -> None:
 
 
 @cache
-def load(name: str, precision: str = "auto") -> Language:
+def load(name: str, precision: str = "auto") -> Recogniser:
     """Load a pipeline with only what NER needs, once in each process."""
     nlp = spacy.load(locate(name), exclude=_UNUSED)
     if "ner" not in nlp.pipe_names:
@@ -75,11 +74,9 @@ def load(name: str, precision: str = "auto") -> Language:
     ops = NumpyOps(use_blis=False)  # thinc's own BLIS has no kernels for recent processors
     for layer in nlp.get_pipe("ner").model.walk():  # type: ignore[attr-defined]
         layer.ops = ops
-    if Device.choose("cpu", precision).bf16:
-        use_bfloat16(nlp.get_pipe("ner").model)  # type: ignore[attr-defined]
     if isinstance(nlp.tokenizer, Tokenizer):
-        nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
+        nlp.tokenizer.max_cache_size = _CACHED_WORDS
     for shared in {"tok2vec", "transformer"} & set(nlp.pipe_names):
         if "ner" not in nlp.get_pipe(shared).listening_components:  # type: ignore[attr-defined]
             nlp.remove_pipe(shared)
-    return nlp
+    return Recogniser(nlp, Device.choose("cpu", precision))

@@ -35,7 +35,8 @@ def entailments(questions: Sequence[Question], checker: str, device: Device) -> 
     def read(rows: np.ndarray) -> None:
         some = {name: [column[row] for row in rows] for name, column in encoded.items()}
         batch = tokenizer.pad(some, padding="max_length", max_length=int(widths[rows[0]]), return_tensors="pt")
-        scores[rows] = model(**batch.to(device.name)).logits.float().softmax(1)[:, label].cpu().numpy()
+        with device.frozen(spread=True):
+            scores[rows] = model(**batch.to(device.name)).logits.float().softmax(1)[:, label].cpu().numpy()
 
     batches = list(equal_sized(widths, device.batch(_BATCH_TOKENS)))
     cores = torch.get_num_threads() if device.name == "cpu" else 1
@@ -53,11 +54,8 @@ def _load(name: str, device: Device) -> tuple[Any, Any, int]:
         raise InputError(f"The checker {name!r} has no label 'entailment'. Name a model that was trained for NLI.")
     if getattr(model.config, "position_buckets", 0) >= 2 * _FARTHEST:
         _shorten_distances(model.base_model.encoder)
-    return (
-        model.to(device.name, torch.bfloat16 if device.bf16 else torch.float32).eval(),
-        tokenizer,
-        labels["entailment"],
-    )
+        model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token_only)
+    return model.to(device.name, device.dtype).eval(), tokenizer, labels["entailment"]
 
 
 def _shorten_distances(encoder: Any) -> None:
@@ -66,3 +64,8 @@ def _shorten_distances(encoder: Any) -> None:
     table.data = table.data[len(table) // 2 - _FARTHEST : len(table) // 2 + _FARTHEST]
     for layer in encoder.layer:
         layer.attention.self.pos_ebd_size = _FARTHEST
+
+
+def _first_token_only(_module: Any, _given: Any, output: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The classifier reads only the first token, so the last layer need not finish the others."""
+    return (output[0][:, :1], *output[1:])

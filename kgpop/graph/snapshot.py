@@ -97,7 +97,7 @@ class SnapshotFiles:
 
     def lines(self, db: Engine) -> pa.RecordBatchReader:
         """The quads of the `chosen` facts."""
-        return db.stream("quads", **self.snapshot.settings | {"model": self.snapshot.model})
+        return db.stream("quads", model=self.snapshot.model, **self.snapshot.settings)
 
 
 def as_text(lines: pa.RecordBatch) -> str:

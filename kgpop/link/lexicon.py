@@ -32,13 +32,12 @@ class Lexicon:
 
     def head_noun(self, phrase: str) -> str:
         """The known noun that a phrase such as "urban municipality of Germany" is about, or the empty string."""
-        parts = _head(phrase)
-        return parts[-1] if parts and parts[-1] in self.sort_of else ""
+        return noun if (noun := _head(phrase)[0]) in self.sort_of else ""
 
     def sort(self, phrase: str) -> str:
         """The sort that a noun phrase names. "Radio station" is of another sort than "station"."""
-        parts = _head(phrase)
-        return self.sort_of.get("_".join(parts[-2:])) or self.sort_of.get("".join(parts[-1:]), "")
+        noun, compound = _head(phrase)
+        return self.sort_of.get(compound) or self.sort_of.get(noun, "")
 
     def is_generic(self, key: str) -> bool:
         """Whether a name is made of words that many names have, as "City Council" and "Washington County" are."""
@@ -53,8 +52,10 @@ class Lexicon:
 
 
 @lru_cache(maxsize=1 << 16)
-def _head(phrase: str) -> list[str]:
-    return _PHRASE_END.split(phrase.lower(), maxsplit=1)[0].split()
+def _head(phrase: str) -> tuple[str, str]:
+    """The last word of a phrase's main part, and its last two."""
+    parts = _PHRASE_END.split(phrase.lower(), maxsplit=1)[0].split()
+    return "".join(parts[-1:]), "_".join(parts[-2:])
 
 
 @cache

@@ -1,7 +1,7 @@
 """Where the networks run, and at what precision."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from kgpop.errors import InputError
+from kgpop.models.int8 import Int8
 
 T = TypeVar("T")
 _GPU_BATCHES = 16  # how many times a CPU's batch it takes to keep a GPU busy
@@ -39,18 +40,28 @@ def threads(count: int) -> Iterator[None]:
 class Device:
     name: str = "cpu"
     bf16: bool = False
+    int8: bool = False
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> Self:
-        """Take a GPU where there is one, and bfloat16 where the hardware multiplies it natively."""
+        """Take a GPU where there is one, and bfloat16 where the hardware multiplies it natively, or else int8."""
         if device == "cuda" and not torch.cuda.is_available():
             raise InputError("--device cuda was given, but PyTorch finds no GPU. Use --device cpu or auto.")
         if device != "cpu" and torch.cuda.is_available():
             return cls("cuda", precision == "auto" and torch.cuda.is_bf16_supported(including_emulation=False))
-        return cls("cpu", precision == "auto" and bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+        has = torch.cpu.get_capabilities() if precision == "auto" else {}
+        return cls("cpu", bool(has.get("avx512_bf16")), bool(has.get("avx2") and not has.get("avx512_bf16")))
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.bf16 else torch.float32
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.bf16)
+
+    def frozen(self, *, spread: bool = False) -> AbstractContextManager[object]:
+        """The context in which to run a network whose training is over."""
+        return Int8(spread=spread) if self.int8 else nullcontext()
 
     def batch(self, on_a_cpu: int) -> int:
         return on_a_cpu * (_GPU_BATCHES if self.name == "cuda" else 1)

@@ -81,7 +81,7 @@ class Extractor(nn.Module):
     def encode(self, instances: Instances, words: np.ndarray, device: Device) -> Iterator[Encoded]:
         """Encode instances in batches of one padded length, so that no result depends on its batch."""
         self.eval().to(device.name)
-        table = device.tensor(words).to(torch.bfloat16 if device.bf16 else torch.float32)
+        table = device.tensor(words).to(device.dtype)
         windows = self.windows(instances)
 
         def read(rows: np.ndarray) -> Encoded:

@@ -45,7 +45,7 @@ class Reader(nn.Module):
         names = (table(name_ids) * name_real[..., None]).sum(1) / name_real.sum(1, keepdim=True)
         units = units.index_put((at,), torch.where(is_name[:, None], names, units[at]) + self.cue(cues).sum(1))
         with device.autocast():
-            units = units.view(*ids.shape, -1).to(torch.bfloat16 if device.bf16 else torch.float32)
+            units = units.view(*ids.shape, -1).to(device.dtype)
             states = self.encoder(inputs_embeds=units, attention_mask=real).last_hidden_state
             context = F.relu(self.context(states))
         mentions = states.flatten(0, 1)[at].float()
@@ -72,7 +72,8 @@ class Reader(nn.Module):
 
         def score(chosen: np.ndarray) -> None:
             batch, pairs = passages.batch(chosen)
-            scores[pairs] = self(batch, device).sigmoid().cpu().numpy()
+            with device.frozen():
+                scores[pairs] = self(batch, device).sigmoid().cpu().numpy()
 
         for chosen in equal_sized(passages.widths, device.batch(_BATCH_UNITS)):
             in_halves(score, chosen)

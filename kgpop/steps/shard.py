@@ -28,8 +28,8 @@ NAME_DIGESTS = "name_digests"
 def annotate_shard(job: Job, shard: str) -> None:
     from kgpop.annotate import documents, pipeline
 
-    shards, nlp = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.settings.precision)
-    shards.write(job.annotations, shard, documents.annotate(shards.read(DOCUMENTS, shard), nlp))
+    shards, ner = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.settings.precision)
+    shards.write(job.annotations, shard, documents.annotate(shards.read(DOCUMENTS, shard), ner))
 
 
 def digest_names(job: Job) -> None:
