@@ -15,11 +15,12 @@ QUICK = {"epochs": 4, "batch_size": 24, "entity_cues": "none"}
 
 
 def records(count, seed):
-    """Bags of three sentences, only one of which states the label."""
+    """Bags of one to three sentences, only one of which states the label. Those of one break the tie."""
     draw = random.Random(seed)
     for number in range(count):
         relation = draw.choice(list(WORDING))
-        for wording in draw.sample([WORDING[relation], "wrote about", "once visited"], 3):
+        wordings = [WORDING[relation], *draw.sample(["wrote about", "once visited"], number % 3)]
+        for wording in draw.sample(wordings, len(wordings)):
             tokens = ["Ada", *draw.sample(FILLER, draw.randint(0, 2)), *wording.split(), "Rome", "."]
             entities = {"h": {"id": f"h{seed}-{number}", "pos": [0, 1]}}
             yield entities | {
@@ -32,7 +33,7 @@ def records(count, seed):
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     folder, draw = tmp_path_factory.mktemp("bags"), random.Random(0)
-    write_jsonl(folder / "train.txt", records(150, 1))
+    write_jsonl(folder / "train.txt", records(210, 1))
     write_jsonl(folder / "test.txt", records(90, 2))
     words = sorted({token.lower() for record in records(20, 1) for token in record["token"]})
     (folder / "glove.txt").write_text("".join(f"{w} {' '.join(str(draw.gauss()) for _ in range(50))}\n" for w in words))
@@ -43,7 +44,9 @@ def data(tmp_path_factory):
 @pytest.mark.parametrize(
     "options",
     [
-        *({"bag_method": method} for method in ("momil", "att", "one", "none")),
+        *({"bag_method": method} for method in ("momil", "none")),
+        {"bag_method": "att", "encoder": "pcnn"},
+        {"bag_method": "one", "encoder": "cnn"},
         {"ccl": True, "encoder": "pcnn"},
         {"bag_method": "rl", "encoder": "cnn", "epochs": 2},
         {"bag_method": "att", "encoder": "transformer", "epochs": 2},
