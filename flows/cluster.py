@@ -32,10 +32,8 @@ class Cluster:
     def results(self, task: Task, calls: list[dict[str, Any]]) -> Iterator[Callable[[], Any]]:
         """As each call ends, yield a function that returns its result or raises its error."""
         resources = {_GPU: 1} if self._has_gpu and MODEL in task.tags else None
-        futures = [
-            self._client.submit(task, parameters=arguments, resources=resources, pure=False, return_type="state")
-            for arguments in calls
-        ]
+        submit = partial(self._client.submit, task, resources=resources, pure=False, return_type="state")
+        futures = [submit(parameters=arguments) for arguments in calls]
         return (partial(_result, future, task) for future in distributed.as_completed(futures, loop=self._client.loop))
 
 

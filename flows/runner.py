@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # The pool is the parallelism, so the libraries in a worker must not start a thread for every core.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+_PrefectQuote: Any = quote  # mypy cannot follow its type variable into a subclass
 
 
 class Runner:
@@ -96,6 +97,12 @@ def runner(settings: Settings) -> Iterator[Runner]:
         yield run
 
 
+class _Quote(_PrefectQuote):
+    def __getnewargs__(self) -> tuple[Any]:
+        """Prefect's own comes back from a pickle as a quoted tuple."""
+        return (self.unwrap(),)
+
+
 def _quoted(arguments: dict[str, Any]) -> dict[str, Any]:
     """Keep Prefect from walking through the arguments in search of futures."""
-    return {name: value if isinstance(value, str) else quote(value) for name, value in arguments.items()}
+    return {name: value if isinstance(value, str) else _Quote(value) for name, value in arguments.items()}

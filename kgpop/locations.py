@@ -4,7 +4,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -64,11 +64,17 @@ def make_folder(folder: Path) -> None:
 def remove(path: Path) -> None:
     """Delete a file, or a folder with all that is in it."""
     if is_remote(path):
-        filesystem(path).rm(str(path), recursive=True)
+        with suppress(FileNotFoundError):  # some servers go on listing a folder that is empty
+            filesystem(path).rm(str(path), recursive=True)
     elif path.is_dir():
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file, in place of any that has the name."""
+    (source.rename if is_remote(source) else source.replace)(target)
 
 
 def duplicate(source: Path, target: Path) -> None:
@@ -87,7 +93,7 @@ def written(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f"{uuid.uuid4().hex}.partial")
     with partial.open("wb") as stream:
         yield stream
-    partial.replace(path)
+    move(partial, path)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

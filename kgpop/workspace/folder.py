@@ -15,7 +15,7 @@ import platformdirs
 import sqlalchemy as sa
 
 from kgpop.errors import OutageError, WorkspaceError
-from kgpop.locations import check_reachable, children, is_remote, make_folder
+from kgpop.locations import check_reachable, children, is_remote, make_folder, move
 from kgpop.workspace.catalog import Catalog, Snapshot
 from kgpop.workspace.keys import key
 from kgpop.workspace.locks import file_lock, sole_writer
@@ -103,7 +103,7 @@ class Workspace:
     def drop_indexes(self) -> None:
         """Delete this machine's indexes of a workspace on S3, once their snapshots have gone."""
         for folder in children(self.local / "snapshots"):
-            if not (self.snapshots / folder.name).exists():
+            if not children(self.snapshots / folder.name):
                 shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
@@ -149,7 +149,7 @@ class Workspace:
         unfinished.write_text(json.dumps({"format": FORMAT} | shared), "utf-8")
         if not catalog:
             self._catalog(None).create("")
-        unfinished.replace(root / STAMP)
+        move(unfinished, root / STAMP)
 
 
 def _made(folder: Path) -> Path:
