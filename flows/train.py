@@ -15,6 +15,7 @@ TRAINERS = {
     "reader": stage("train the reader", training.train_network, runs_model=True),
 }
 check_labels = stage("check the labels", training.check_labels, runs_model=True)
+train_sieve = stage("train the sieve", training.train_sieve, runs_model=True)
 calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}", runs_model=True)
 fit_fuser = stage("fit the fuser", training.fit_fuser, runs_model=True)
 audit = stage("audit", training.audit, runs_model=True)
@@ -46,6 +47,8 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
         for fold in folds if job.settings.active_checker else ():
             run.call(check_labels, fold=fold)
         fit("reader")
+    for fold in folds:
+        run.call(train_sieve, fold=fold)
     if len(shards) > 1:  # else training took too little memory to be worth new processes
         run.release()
     score_hidden_subjects([(fold, fold.folder) for fold in folds])

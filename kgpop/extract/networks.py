@@ -10,6 +10,7 @@ from safetensors.torch import load, save
 from torch import nn
 
 from kgpop.bags.relations import Relation
+from kgpop.extract.sieve import Sieve
 from kgpop.locations import make_folder, write_bytes
 from kgpop.models.encoding import NetworkConfig
 from kgpop.models.extractor import Extractor
@@ -41,6 +42,9 @@ class Networks:
     def save_reader(self, reader: Reader) -> None:
         self._save("reader", reader, describe_encoder(reader.encoder))
 
+    def save_sieve(self, sieve: Sieve) -> None:
+        self._save("sieve", sieve, {})
+
     def has(self, name: str) -> bool:
         return (self.folder / f"{name}.json").is_file()
 
@@ -70,6 +74,10 @@ class Networks:
             return None
         encoder = build_encoder(self._config("reader"))
         return self._load("reader", Reader(encoder, cues=len(self.cues), relations=len(self.relations)))
+
+    @cached_property
+    def sieve(self) -> Sieve | None:
+        return self._load("sieve", Sieve(len(self.cues))) if self.has("sieve") else None
 
     def _config(self, name: str) -> Any:
         return json.loads((self.folder / f"{name}.json").read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""Score a shard's pairs: IKSA reads them all, and the reader takes a second look at the plausible ones."""
+"""Score a shard's pairs: IKSA reads those that pass the sieve, and the reader looks again at the plausible ones."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,11 +6,12 @@ import pyarrow as pa
 from kgpop.bags.relations import kinds_fit
 from kgpop.bags.sentences import Sentences
 from kgpop.extract.networks import Networks
+from kgpop.extract.sieve import Glances
 from kgpop.models.device import Device
 from kgpop.models.extractor import ENTITY_DIM
 from kgpop.models.ragged import offsets_of
 from kgpop.reader.passages import Passages
-from kgpop.workspace.engine import engine
+from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.schemas import INSTANCES
 
 _PLAUSIBLE = 0.1  # by IKSA, for a pair to get a second look
@@ -26,21 +27,36 @@ def score_sentences(
     With `head_lots`, only the pairs whose subject is in one of those lots are scored.
     """
     with engine(threads=1, sentences=table) as db:
-        pairs = db.table("pairs", known_only=head_lots is not None)
-        fits = kinds_fit(networks.relations, pairs["head_kind"], pairs["tail_kind"])
-        wanted = fits.any(1) & (head_lots is None or np.isin(pairs["head_lot"].to_numpy(), head_lots))
-        if not wanted.any():
+        pairs, fits = wanted_pairs(db, networks, head_lots)
+        sentences = Sentences.of(db.table("distinct_sentences"), networks.cues) if len(pairs) else None
+        readings = sentences and _read(sentences, pairs, fits, networks, device)
+        if not readings:
             return INSTANCES.empty_table()
-        sentences = Sentences.of(db.table("distinct_sentences"), networks.cues)
-        db.attach(readings=_read(sentences, pairs.filter(wanted), fits[wanted], networks, device))
+        db.attach(readings=readings)
         return db.table("instances").cast(INSTANCES)
 
 
-def _read(sentences: Sentences, pairs: pa.Table, fits: np.ndarray, networks: Networks, device: Device) -> pa.Table:
+def wanted_pairs(db: Engine, networks: Networks, head_lots: list[int] | None = None) -> tuple[pa.Table, np.ndarray]:
+    """The pairs of the engine's `sentences` whose kinds fit some relation, and which they fit [pairs, relations]."""
+    pairs = db.table("pairs", known_only=head_lots is not None)
+    fits = kinds_fit(networks.relations, pairs["head_kind"], pairs["tail_kind"])
+    wanted = fits.any(1) & (head_lots is None or np.isin(pairs["head_lot"].to_numpy(), head_lots))
+    return pairs.filter(wanted), fits[wanted]
+
+
+def _read(
+    sentences: Sentences, pairs: pa.Table, fits: np.ndarray, networks: Networks, device: Device
+) -> pa.Table | None:
     mentions, vocabulary = sentences.mentions_of(pairs), networks.vocabulary
     pieces, config = vocabulary.pieces(sentences.words), networks.mlnrnn.config
+    words = vocabulary.vectors(sentences.words, pieces)
+    if networks.sieve:
+        passes = networks.sieve.passes(Glances.of(sentences, mentions, words))
+        pairs, mentions, fits = pairs.filter(passes), mentions[passes], fits[passes]
+    if not len(pairs):
+        return None
     instances, parts = sentences.instances(mentions), []
-    for encoded in networks.mlnrnn.encode(instances, vocabulary.vectors(sentences.words, pieces), device):
+    for encoded in networks.mlnrnn.encode(instances, words, device):
         scores = encoded.probabilities[:, :-1] * fits[encoded.rows]
         kept = scores.sum(1) >= _PLAUSIBLE
         keywords = np.full((kept.sum(), config.max_length), -1, np.int32)

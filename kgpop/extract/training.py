@@ -1,4 +1,7 @@
-"""Train each network in turn on one sample: MLNRNN, then the selector against it, then the reader on its picks."""
+"""Train each network in turn on one sample: MLNRNN, then the selector against it, then the reader on its picks.
+
+The sieve then learns from what they find in other sentences.
+"""
 
 import math
 from typing import Any
@@ -9,8 +12,10 @@ import torch
 
 from kgpop.bags.examples import Examples, load_examples
 from kgpop.bags.relations import Relation
-from kgpop.bags.sentences import common_cues
+from kgpop.bags.sentences import Sentences, common_cues
 from kgpop.extract.networks import Networks
+from kgpop.extract.scoring import wanted_pairs
+from kgpop.extract.sieve import Glances, Sieve, train_sieve
 from kgpop.models.device import Device
 from kgpop.models.encoding import NetworkConfig
 from kgpop.models.extractor import Extractor
@@ -25,10 +30,12 @@ from kgpop.reader.passages import Passages
 from kgpop.reader.pretrained import load_encoder
 from kgpop.reader.training import train_reader
 from kgpop.reader.vocabulary import Vocabulary
+from kgpop.workspace.engine import Engine
 
 Sample = dict[str, pa.Table]  # from `sample_examples`
 _NA_BAGS_FOR_EACH_TRUE = 4
 _AS_GOOD_AS_THE_PICK = 0.5
+_ENOUGH_FOR_A_SIEVE = 10_000  # pairs that state something
 
 
 def fit_mlnrnn(
@@ -72,6 +79,20 @@ def fit_reader(
     schedule = {"epochs": epochs, "batch_size": batch_size, "seed": seed}
     train_reader(reader, passages, lessons, mask_id=vocabulary.mask_id, device=device, **schedule)
     networks.save_reader(reader)
+
+
+def fit_sieve(networks: Networks, db: Engine, *, stated: float, seed: int) -> None:
+    """Learn from the engine's `sentences` and their `instances`, if those are enough. A small corpus needs no sieve."""
+    db.attach(wanted=wanted_pairs(db, networks)[0])
+    lessons = db.table("sieve_lessons", stated=stated)
+    relations = lessons["relation"].to_numpy()
+    if (relations >= 0).sum() < _ENOUGH_FOR_A_SIEVE:
+        return
+    sentences = Sentences.of(db.table("distinct_sentences"), networks.cues)
+    glances = Glances.of(sentences, sentences.mentions_of(lessons), networks.vocabulary.vectors(sentences.words))
+    torch.manual_seed(seed)
+    train_sieve(sieve := Sieve(len(networks.cues)), glances, relations, seed)
+    networks.save_sieve(sieve)
 
 
 def _schedule(items: int, *, epochs: int, largest_batch: int, steps: int) -> tuple[int, int]:

@@ -1,6 +1,8 @@
 """Train a model on the workspace. Each step leaves its files under one key, so an interrupted training resumes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse import checking
 from kgpop.fuse.candidates import fuse, judge
-from kgpop.fuse.fuser import Fuser, cross_fitted
+from kgpop.fuse.fuser import STATED, Fuser, cross_fitted
 from kgpop.fuse.pooling import score_bags
 from kgpop.fuse.report import write_report
 from kgpop.link.documents import link
@@ -32,7 +34,9 @@ from kgpop.workspace.schemas import NO_CANDIDATES
 from kgpop.workspace.shards import DOCUMENTS
 
 _CALIBRATION_DOCUMENTS = 40_000
-_AUDITED_SENTENCES, _AUDITED_CANDIDATES = 50_000, 250  # the second for each relation
+_SLICE = 2000  # sentences
+_UNSEEN_SENTENCES = 50_000
+_AUDITED_CANDIDATES = 250  # for each relation
 _ASKED = {"true_asked": 300, "others_asked": [400, 1200]}  # see sql/lesson_candidates.sql
 _TRAINED_WITH = {"encoder", "encoder_layers", "second_look", "checker", "claims", "seed", "spacy_model", "language"}
 
@@ -107,8 +111,7 @@ def check_labels(fold: Fold) -> None:
     if shards.exists(fold.stage, "checked"):
         return
     sentences = shards.read(fold.stage, "sentences")
-    with threads(job.settings.workers):
-        instances = score_sentences(sentences, Networks(fold.folder), job.device)
+    instances = _score_on_all_cores(fold, sentences)
     with job.engine(instances=instances, sentences=sentences, labelled=shards.path(fold.stage, "instances")) as db:
         rows = db.table("lesson_candidates", hidden_lots=fold.hidden_lots, seed=job.settings.seed, **_ASKED)
     is_asked, templates = rows["is_asked"].to_numpy(), job.templates(fold.plan.relations)
@@ -117,6 +120,20 @@ def check_labels(fold: Fold) -> None:
     with threads(job.settings.workers):
         entailment[is_asked] = job.ask(questions)
     shards.write(fold.stage, "checked", rows.append_column("entailment", [entailment]))
+
+
+def train_sieve(fold: Fold) -> None:
+    """Score sentences that the networks never trained on, and teach the sieve what they find there."""
+    job, shards, trained = fold.job, fold.job.workspace.shards, Networks(fold.folder)
+    if trained.has("sieve"):
+        return
+    corpus = shards.paths(job.sentences, fold.shards)
+    with job.engine(sentences=corpus, trained=shards.path(fold.stage, "sentences")) as db:
+        drawn = db.table("unseen_sentences", count=_UNSEEN_SENTENCES)
+    if not shards.exists(fold.stage, "unseen"):
+        shards.write(fold.stage, "unseen", _score_on_all_cores(fold, drawn))
+    with job.engine(sentences=drawn, instances=shards.path(fold.stage, "unseen")) as db, threads(1):
+        training.fit_sieve(trained, db, stated=STATED, seed=job.settings.seed)
 
 
 def calibrate_shard(fold: Fold, folder: Path, shard: str) -> None:
@@ -157,10 +174,8 @@ def audit(fold: Fold) -> None:
     """Learn from which score on the checker agrees with the networks, on sentences that they never trained on."""
     job, relations, shards = fold.job, fold.plan.relations, fold.job.workspace.shards
     sure = checking.sure_unaudited(relations)
-    corpus, trained = shards.paths(job.sentences, fold.shards), shards.path(fold.stage, "sentences")
-    with job.engine(sentences=corpus, trained=trained, before=NO_CANDIDATES) as db, threads(job.settings.workers):
-        drawn = db.table("audit_sentences", count=_AUDITED_SENTENCES if job.settings.active_checker else 0)
-        db.attach(instances=score_sentences(drawn, networks(fold.folder), job.device))
+    unseen = shards.path(fold.stage, "unseen")
+    with job.engine(instances=unseen, before=NO_CANDIDATES) as db, threads(job.settings.workers):
         db.attach(candidates=score_bags(db, networks(fold.folder), job.device).read_all())
         db.attach(fused=fuse(db, relations, Fuser.load(fold.folder)).read_all())
         find_doubtful(db, job, relations, [relation.iri for relation in relations], sure)
@@ -180,6 +195,15 @@ def worth_of(fold: Fold, folder: Path) -> float:
     """The worth of a finished model. Every model sets aside the same subjects, so this compares with a new one's."""
     rows = judged(fold, folder)
     return _worth(rows, Fuser.load(folder).confidence(rows), fold.job)
+
+
+def _score_on_all_cores(fold: Fold, sentences: pa.Table) -> pa.Table:
+    """Each core takes its own sentences, since cores that share each small product mostly wait for each other."""
+    device = fold.job.device
+    first, *others = (sentences.slice(at, _SLICE) for at in range(0, len(sentences) + 1, _SLICE))
+    score = partial(score_sentences, networks=Networks(fold.folder), device=device)
+    with threads(1), ThreadPoolExecutor(fold.job.settings.workers if device.name == "cpu" else 1) as pool:
+        return pa.concat_tables([score(first), *pool.map(score, others)])  # the first loads the networks
 
 
 def _worth(rows: pa.Table, confidences: np.ndarray, job: Job) -> float:
