@@ -3,6 +3,7 @@ import os
 import shutil
 import tempfile
 
+import filelock
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,10 +20,15 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
-    """`kgpop demo`, run once as a user would. Its model serves the other tests."""
-    folder = tmp_path_factory.mktemp("demo") / "project"
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
-    return folder, kgpop("demo", folder, env=environment)
+    """A copy of what `kgpop demo` made, run once as a user would, and what it printed. Its model serves the others."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    with filelock.FileLock(f"{shared}.lock"):
+        if not shared.exists():
+            environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+            (shared / "summary").write_text(kgpop("demo", shared / "project", env=environment).stdout, "utf-8")
+    summary = (shared / "summary").read_text("utf-8")
+    return shutil.copytree(shared / "project", tmp_path_factory.mktemp("copy") / "project"), summary
 
 
 @pytest.fixture(scope="session")

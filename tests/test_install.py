@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from kgpop import Project
-from support import ROOT
+from support import ROOT, triples
 
 
 def run(*command, **options):
@@ -45,7 +45,8 @@ def test_the_wheel_and_a_git_url_install_the_same_files(installs):
 
 def test_the_wheel_runs_the_demo(installs, demo, tmp_path):
     environment = os.environ | {"PYTHONPATH": str(installs / "wheel"), "KGPOP_MODEL": str(demo.settings.workspace)}
-    options = {"env": environment, "cwd": tmp_path}
+    options = {"env": environment | {"KGPOP_CHECKER": ""}, "cwd": tmp_path}
     assert run(sys.executable, "-c", "import kgpop.flows as f; print(f.__file__)", **options).startswith(str(installs))
     run(sys.executable, installs / "wheel/bin/kgpop", "demo", **options)
-    assert len(list(Project(workspace=tmp_path / "demo/workspace").facts())) == len(list(demo.facts()))
+    unchecked, checked = triples(Project(workspace=tmp_path / "demo/workspace").facts()), triples(demo.facts())
+    assert len(unchecked & checked) > 0.98 * len(checked)

@@ -26,7 +26,7 @@ def test_every_span_slices_its_document(demo):
 
 
 def test_the_query_that_the_summary_offers_works(demo_run):
-    command = shlex.split(demo_run[1].stdout.split("Try:")[1])
+    command = shlex.split(demo_run[1].split("Try:")[1])
     assert len(kgpop(*command[1:]).stdout.splitlines()) == 12
 
 

@@ -15,7 +15,7 @@ from kgpop.locations import location
 from kgpop.workspace.catalog import Changes
 from kgpop.workspace.folder import Workspace
 from services import dask_cluster, postgresql, seaweedfs
-from support import KGPOP, SAMPLE, free_port, kgpop, sample_documents, started, triples, wait_for, write_jsonl
+from support import KGPOP, ROOT, SAMPLE, free_port, kgpop, sample_documents, started, triples, wait_for, write_jsonl
 
 QUADS = "SELECT ?s ?p ?o { ?s ?p ?o FILTER(?p != kgp:confidence) }"
 
@@ -116,6 +116,11 @@ def test_a_workspace_on_s3_is_updated_reviewed_rolled_back_and_cleaned(ingest, b
     kept = {snapshot.run for snapshot in Workspace(project.settings.workspace).catalog.snapshots()}
     assert {name.split("/")[4] for name in bucket.find("kgpop/three/ws/snapshots")} == kept
     assert {path.parent.name for path in (tmp_path / "tests").glob("kgpop/workspaces/*/snapshots/*/store")} <= kept
+
+
+def test_the_example_settings_load(tmp_path):
+    shutil.copy(ROOT / "deployments/cluster.toml", tmp_path / "kgpop.toml")
+    assert str(Project(tmp_path).settings.workspace) == "s3://example/workspace"
 
 
 def test_a_shared_catalog_has_one_workspace_and_one_writer(database, tmp_path):

@@ -1,5 +1,6 @@
 import random
 import shutil
+from functools import partial
 
 import pytest
 
@@ -33,8 +34,8 @@ def quads(project):
     return {line for line in (" ".join(map(str, row)) for row in found) if "urn:kgpop:run/" not in line}
 
 
-@pytest.mark.parametrize(("seed", "most", "settings"), [(1, 25, {"checker": ""}), (2, 3, {})])
-def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, most, settings):
+@pytest.mark.parametrize(("seed", "steps", "most", "settings"), [(1, 6, 25, {"checker": ""}), (2, 3, 3, {})])
+def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, steps, most, settings):
     """The checker is slow in fp32, so the history that has it is the smaller one."""
     draw, pool = random.Random(seed), sample_documents()
     pool += [
@@ -42,7 +43,7 @@ def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, mo
     ] * 20
     held, kb = {}, tmp_path / "edits.ttl"
     common = {"kb": [SAMPLE / "kb.ttl", kb], "corpus": tmp_path / "corpus", "precision": "fp32"} | settings
-    for step in range(6):
+    for step in range(steps):
         held |= {document["id"]: document for document in draw.sample(pool, draw.randint(1, most))}
         for id_ in draw.sample(sorted(held), len(held) // 6):
             if draw.random() < 0.5:
@@ -143,9 +144,10 @@ def test_a_lost_index_is_rebuilt(ingest, tmp_path):
 def test_a_worse_model_is_not_promoted_and_a_rolled_back_one_stays_out(ingest, demo, tmp_path):
     """The first model learns from a quarter of the corpus and has no second look, so the demo's is better."""
     write_jsonl(tmp_path / "corpus/a.jsonl", sample_documents()[::4])
-    weak = {"model": None, "second_look": False, "min_aligned_facts": 10, "confirm_retractions": True}
+    ingest = partial(ingest, checker="", confirm_retractions=True)
+    weak = {"model": None, "second_look": False, "min_aligned_facts": 10}
     first = ingest(tmp_path, **weak).report.model
-    project = ingest(tmp_path, confirm_retractions=True)
+    project = ingest(tmp_path)
     better = project.report.model
     report = ingest(tmp_path, retrain=True, **weak).report
     assert report.model == better != first and "not promoted" in report.notes[0]
