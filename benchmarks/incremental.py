@@ -29,7 +29,9 @@ INGESTION = (
     "score",
     "pool and select",
     "fuse",
+    "list doubts",
     "check",
+    "collect checks",
     "publish",
 )
 
