@@ -63,7 +63,7 @@ def measure(arguments):
                 costs.memory[stage] = max(costs.memory[stage], memory)
                 costs.cpu[stage] += sum(total - spent.get(pid, 0) for pid, total in now.items())
                 spent.update(now)
-                time.sleep(2)
+                time.sleep(3)
 
     threading.Thread(target=sample, daemon=True).start()
     for line in run.stderr:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kgpop.flows.runner import Runner
 from kgpop.flows.tasks import stage
-from kgpop.steps import choices, training
+from kgpop.steps import calibration, choices, training
 from kgpop.steps.job import Job
 
 plan_folds = stage("align", training.plan_folds)
@@ -16,11 +16,11 @@ TRAINERS = {
 }
 check_labels = stage("check the labels", training.check_labels, runs_model=True)
 train_sieve = stage("train the sieve", training.train_sieve, runs_model=True)
-calibrate = stage("calibrate", training.calibrate_shard, "calibrate {shard}", runs_model=True)
-fit_fuser = stage("fit the fuser", training.fit_fuser, runs_model=True)
-audit = stage("audit", training.audit, runs_model=True)
+calibrate = stage("calibrate", calibration.calibrate_shard, "calibrate {shard}", runs_model=True)
+fit_fuser = stage("fit the fuser", calibration.fit_fuser, runs_model=True)
+audit = stage("audit", calibration.audit, runs_model=True)
 seal = stage("seal the model", training.seal)
-worth_of = stage("judge the current model", training.worth_of, runs_model=True)
+worth_of = stage("judge the current model", calibration.worth_of, runs_model=True)
 
 
 def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
