@@ -14,6 +14,8 @@ ranked AS (
 ),
 seen AS (FROM kb_facts WHERE NOT list_contains($hidden_lots::TINYINT[], lot)),
 uses AS (SELECT relation, object, count(*) AS uses FROM seen JOIN relations ON predicate = iri GROUP BY ALL),
+-- The share of a relation's facts whose value occurs once is the chance that the next value is new (Good, 1953).
+closed AS (SELECT relation FROM uses GROUP BY relation HAVING (1 + count(*) FILTER (uses = 1)) / sum(uses) < $closed),
 typed AS (SELECT iri AS entity, unnest(types) AS type FROM kb_entities),
 roles AS (
     SELECT DISTINCT relation, unnest(['subject', 'object']) AS role, unnest([subject, object]) AS entity FROM ranked
@@ -40,6 +42,7 @@ SELECT
     {'label': head.label, 'kind': head.kind} AS subject_name, {'label': tail.label, 'kind': tail.kind} AS object_name,
     coalesce(s.breaks OR o.breaks, false) AS breaks,
     coalesce(least(s.lift, o.lift) < $misfit, false) AS is_misfit,
+    c.relation IN (FROM closed) AND tail.kind <> 'date' AND c.object NOT IN (SELECT iri FROM kb_entities) AS is_stranger,
     ln(least(score, 0.999) / (1 - least(score, 0.999))) AS x_text,
     ln((pooled + 0.001) / (1.001 - pooled)) AS x_pooled,
     runner_up AS x_runner_up,

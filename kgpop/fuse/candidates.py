@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from kgpop.bags.examples import MISFIT
@@ -11,6 +12,8 @@ from kgpop.fuse.fuser import STATED, Fuser
 from kgpop.workspace.engine import Engine
 
 _LOWEST_KEPT = 0.1
+_CLOSED = 0.02  # a relation whose next value is less likely than this to be new, such as a country
+_STRANGER = 0.5  # what remains of the confidence in a value for it that the KB lacks, which is mostly a misread name
 
 
 def judge(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> pa.Table:
@@ -28,7 +31,7 @@ def fuse(db: Engine, relations: list[Relation], fuser: Fuser) -> pa.RecordBatchR
     schema = pa.schema([*(f for f in features.schema if not f.name.startswith("x_")), ("confidence", pa.float64())])
 
     def fused(batch: pa.RecordBatch) -> pa.RecordBatch:
-        confidence = fuser.confidence(batch)
+        confidence = fuser.confidence(batch) * np.where(batch["is_stranger"], _STRANGER, 1)
         return (
             batch.append_column("confidence", pa.array(confidence))
             .select(schema.names)
@@ -47,4 +50,4 @@ def decide(db: Engine, relations: list[Relation], **wanted: Any) -> pa.RecordBat
 def _make_features(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> None:
     attach_relations(db, relations)
     db.create("type_fits", hidden_lots=hidden_lots)
-    db.create("features", stated=STATED, misfit=MISFIT, hidden_lots=hidden_lots)
+    db.create("features", stated=STATED, misfit=MISFIT, closed=_CLOSED, hidden_lots=hidden_lots)

@@ -90,9 +90,11 @@ class _Resolver:
         return Mention(at, at + 1, sentence, "pronoun", referent=fitting[0], certainty=certainty)
 
     def _conjoined_person(self, at: int) -> Referent | None:
-        """The person who is named just before "and" and this token."""
+        """The person who is named just before "and" and this token, but for an aside such as life dates."""
         before = self.found[-1] if self.found and self.text.word(at - 1) == "and" else None
-        if before and before.last == at - 1 and before.referent and before.referent.best_kind == "person":
+        aside = self.text.words[before.last : at - 1] if before else []
+        is_adjacent = not aside or (aside[0][0], aside[-1][-1]) == ("(", ")")
+        if before and is_adjacent and before.referent and before.referent.best_kind == "person":
             return before.referent
         return None
 

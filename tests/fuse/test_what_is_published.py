@@ -105,3 +105,14 @@ def test_a_date_is_published_as_precisely_as_the_text_gives_it(project):
 
 def test_a_sentence_that_only_makes_a_fact_likely_gives_nothing(project):
     assert cited_from(project, "likely") == []
+
+
+def test_a_new_value_is_doubted_where_the_kb_s_values_hardly_ever_are_new(ingest, tmp_path):
+    texts = ["Lise Meitner was born in Winterthur in 1878.", "Erwin Roe was born in Vienna in 1887."]
+    write_jsonl(tmp_path / "corpus/a.jsonl", [{"text": text} for text in texts])
+    known, new = ("Erwin Roe", "birthPlace", "Vienna"), ("Lise Meitner", "birthPlace", "Winterthur")
+    assert {known, new} <= triples(ingest(tmp_path).facts(min_confidence=0.55))
+    crowd = "".join(f"ex:p{number} schema:birthPlace ex:Vienna . " for number in range(9000))
+    (tmp_path / "more.ttl").write_text(PREFIXES + crowd)
+    project = ingest(tmp_path, kb=[SAMPLE / "kb.ttl", tmp_path / "more.ttl"])
+    assert {known, new} & triples(project.facts(min_confidence=0.55)) == {known}

@@ -113,13 +113,16 @@ def test_one_word_of_a_title_is_not_linked_in_its_place(kb):
     assert "Bayer" not in dict(found).values()
 
 
+@pytest.mark.parametrize("aside", ["", " (1859-1906)"])
 @pytest.mark.parametrize(("noun", "owner"), [("wife", "Pierre"), ("brother", None)])
-def test_a_possessive_after_another_person_is_not_the_topic_s(kb, noun, owner):
-    text = f"Don Johnson is an American actor. He met Pierre Curie and his {noun} Ann Roe in Rome."
+def test_a_possessive_after_another_person_is_not_the_topic_s(kb, noun, owner, aside):
+    text = f"Don Johnson is an American actor. He met Pierre Curie{aside} and his {noun} Ann Roe in Rome."
     assert dict(links(kb, text, title="Don Johnson")).get("his") == owner
 
 
-@pytest.mark.parametrize("aside", [" (born Maria Sklodowska)", ", also known as Maria Sklodowska,"])
+@pytest.mark.parametrize(
+    "aside", [" (born Maria Sklodowska)", " (formerly Maria Sklodowska)", ", also known as Maria Sklodowska,"]
+)
 def test_another_name_of_a_person_is_that_person(kb, aside):
     assert dict(links(kb, f"Marie Curie{aside} lived in Rome."))["Maria Sklodowska"] == "Curie"
 
