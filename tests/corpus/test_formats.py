@@ -97,6 +97,7 @@ def test_columns_can_be_named_and_an_ambiguous_date_is_not_guessed(tmp_path):
         ("a.csv", 'id,text\n1,"Open\n2,Lost', "unclear table", "a.csv, line 2"),
         ("a.png", "picture", "unsupported format", "a.png"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",  # a compressed file holds the time
 )
 def test_what_cannot_be_read_is_named_with_its_reason(tmp_path, name, content, reason, place):
     (skipped,) = read(tmp_path / name, content)
