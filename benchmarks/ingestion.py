@@ -17,6 +17,8 @@ from stages import measure
 
 from kgpop.settings import Settings
 
+COMPARISONS = ("spacy", "one-file", "one-worker")
+
 
 def texts_of(files):
     return [text for file in files for text in pq.read_table(file)["text"].to_pylist()]
@@ -45,6 +47,7 @@ def main():
         parser.add_argument(f"--{name}", type=Path, required=True)
     parser.add_argument("--files", type=int, default=10, help="for the comparison with spaCy and with one file")
     parser.add_argument("--worker-files", type=int, default=2, help="for the comparison with one worker")
+    parser.add_argument("--against", nargs="+", choices=COMPARISONS, default=COMPARISONS)
     args = parser.parse_args()
     files, workers, runs = sorted(args.corpus.glob("*.parquet")), Settings().workers, {}
 
@@ -56,16 +59,20 @@ def main():
             print(f"\n{name}\n\n{runs[name]}\n", flush=True)
         return runs[name]
 
-    many, one = ingest(args.files), ingest(1)
-    print(
-        f"{args.files} files against one: {many.wall / one.wall:.1f}x the time, {many.peak / one.peak:.2f}x the memory"
-    )
-    gain = ingest(args.worker_files, 1).wall / ingest(args.worker_files).wall
-    print(f"{workers} workers against one: {gain:.2f}x the speed", flush=True)
-    texts, stock = texts_of(files[: args.files]), stock_seconds(files[: args.files], workers)
-    words = sum(len(text.split()) for text in texts)
-    print(f"{len(texts):,} documents, {words:,} words. Words a second on {workers} cores:")
-    print(f"kgpop {words / many.wall:,.0f}, stock spaCy {words / stock:,.0f}: {stock / many.wall:.2f}x")
+    if "spacy" in args.against:
+        ours, stock = ingest(args.files).wall, stock_seconds(files[: args.files], workers)
+        counts = [len(text.split()) for text in texts_of(files[: args.files])]
+        print(f"{len(counts):,} documents, {sum(counts):,} words. Words a second on {workers} cores:")
+        print(
+            f"kgpop {sum(counts) / ours:,.0f}, stock spaCy {sum(counts) / stock:,.0f}: {stock / ours:.2f}x", flush=True
+        )
+    if "one-file" in args.against:
+        many, one = ingest(args.files), ingest(1)
+        print(f"Against one file: {many.wall / one.wall:.1f}x the time, {many.peak / one.peak:.2f}x the memory")
+    if "one-worker" in args.against:
+        print(
+            f"Against one worker: {ingest(args.worker_files, 1).wall / ingest(args.worker_files).wall:.2f}x the speed"
+        )
 
 
 if __name__ == "__main__":
