@@ -15,7 +15,8 @@ _QUOTES = frozenset('"“”')
 _ALIAS_TOKENS = 24
 _ALIAS = re.compile(
     r"(\( [^()]*\) )?[,(;] ([^()]*; )?"
-    r"(born|n[ée]e|formerly|((also|better|best|commonly|formerly|previously) )?known (professionally )?as( the)?)"
+    r"(born|n[ée]e|formerly|((also|often|commonly) )?abbreviated( as| to)?|"
+    r"((also|better|best|commonly|formerly|previously) )?known (professionally )?as( the)?)"
 )
 _GROUPS = frozenset({"organisation", "work", "product", "event"})
 

@@ -338,6 +338,8 @@ class _Finder:
             mention.doubtful = True  # "the Queen"
         elif text.word(first - 1) == ":" and text.word(first - 2).isupper() and text.words[first].isupper():
             mention.doubtful = True  # a code, as in "(NYSE: ACM)"
+        elif text.word(first - 1) == ":" and text.word(first - 2).lower() in self.lexicon.demonyms:
+            mention.doubtful = True  # a translation, as in "(German: Köln)"
         elif text.word(first - 1) == "(" and text.words[first].isupper():  # "a joint venture (JV)"
             spelled = [word for word in text.words[max(start, first - 12) : first - 1] if word != "-"]
             mention.doubtful |= "".join(word[0] for word in spelled).endswith(text.keys[first])

@@ -121,7 +121,13 @@ def test_a_possessive_after_another_person_is_not_the_topic_s(kb, noun, owner, a
 
 
 @pytest.mark.parametrize(
-    "aside", [" (born Maria Sklodowska)", " (formerly Maria Sklodowska)", ", also known as Maria Sklodowska,"]
+    "aside",
+    [
+        " (born Maria Sklodowska)",
+        " (formerly Maria Sklodowska)",
+        " (often abbreviated as Maria Sklodowska)",
+        ", also known as Maria Sklodowska,",
+    ],
 )
 def test_another_name_of_a_person_is_that_person(kb, aside):
     assert dict(links(kb, f"Marie Curie{aside} lived in Rome."))["Maria Sklodowska"] == "Curie"
@@ -131,6 +137,7 @@ def test_another_name_of_a_person_is_that_person(kb, aside):
     ("text", "junk"),
     [
         ("Bayer set up a joint stock venture (JSV) in Rome.", "JSV"),
+        ("Bayer (German: Bayer Farbenwerke) opened in Rome.", "Bayer Farbenwerke"),
         ("Marie Curie met the Landgrave in Rome.", "Landgrave"),
         ("Marie Curie is the Founder of Radium Works in Rome.", "Founder of Radium Works"),
     ],
