@@ -11,6 +11,7 @@ import os
 import time
 from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
 
 import pyarrow.parquet as pq
 from stages import measure
@@ -34,9 +35,11 @@ def stock_share(files, part, parts):
 
 def stock_seconds(files, workers):
     """Each process has its own share of the texts, which spares spaCy the copying that `n_process` does."""
-    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     started = time.monotonic()
-    with get_context("spawn").Pool(workers) as pool:
+    with (
+        patch.dict(os.environ, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"),
+        get_context("spawn").Pool(workers) as pool,
+    ):
         pool.starmap(stock_share, [(files, part, workers) for part in range(workers)])
     return time.monotonic() - started
 

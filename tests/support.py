@@ -101,6 +101,12 @@ def triples(facts):
     return {(fact["subject_label"], fact["predicate"].rsplit("/", 1)[-1], fact["object_label"]) for fact in facts}
 
 
+def quads(project):
+    """The graph, less what names its runs and what is only equal to rounding."""
+    found = project.query("SELECT ?s ?p ?o { ?s ?p ?o FILTER(?p != kgp:confidence) }")
+    return {line for line in (" ".join(map(str, row)) for row in found) if "urn:kgpop:run/" not in line}
+
+
 class Kb:
     """A KB from Turtle and any further sources, imported into a workspace."""
 

@@ -17,7 +17,7 @@ from kgpop.workspace.catalog import Changes, Held
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
 
-_ID_BYTES = 2000  # PostgreSQL indexes no longer key
+_ID_BYTES = 2000  # within the size of a key that PostgreSQL can index
 
 
 class Intake:

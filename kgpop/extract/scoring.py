@@ -28,9 +28,10 @@ def score_sentences(
     """
     with engine(threads=1, sentences=table) as db:
         pairs, fits = wanted_pairs(db, networks, head_lots)
-        sentences = Sentences.of(db.table("distinct_sentences"), networks.cues) if len(pairs) else None
-        readings = sentences and _read(sentences, pairs, fits, networks, device)
-        if not readings:
+        if not len(pairs):
+            return INSTANCES.empty_table()
+        sentences = Sentences.of(db.table("distinct_sentences"), networks.cues)
+        if (readings := _read(sentences, pairs, fits, networks, device)) is None:
             return INSTANCES.empty_table()
         db.attach(readings=readings)
         return db.table("instances").cast(INSTANCES)

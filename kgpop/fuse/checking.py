@@ -16,7 +16,7 @@ SENTENCES_TRIED = 3
 LOWEST_SURE = 0.8
 _NEVER_SURE = 2.0
 _WELL_LEARNED = 1000  # aligned facts, from which a relation's clear statements are always spared
-_TOLERATED = 0.05  # the share of unconfirmed candidates at which a range of scores is no longer spared
+_TOLERATED = 0.05  # a range of scores is spared only if less than this share of it is unconfirmed
 _FILE = "sure.json"
 
 

@@ -15,9 +15,19 @@ from kgpop.locations import location
 from kgpop.workspace.catalog import Changes
 from kgpop.workspace.folder import Workspace
 from services import dask_cluster, postgresql, seaweedfs
-from support import KGPOP, ROOT, SAMPLE, free_port, kgpop, sample_documents, started, triples, wait_for, write_jsonl
-
-QUADS = "SELECT ?s ?p ?o { ?s ?p ?o FILTER(?p != kgp:confidence) }"
+from support import (
+    KGPOP,
+    ROOT,
+    SAMPLE,
+    free_port,
+    kgpop,
+    quads,
+    sample_documents,
+    started,
+    triples,
+    wait_for,
+    write_jsonl,
+)
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +58,6 @@ def machine(bucket, prefect_server, demo, tmp_path, monkeypatch):
 
     monkeypatch.setenv("XDG_CACHE_HOME", environment("tests")["XDG_CACHE_HOME"])
     return environment
-
-
-def quads(project):
-    return {line for row in project.query(QUADS) if "urn:kgpop:run/" not in (line := " ".join(map(str, row)))}
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_graph_of_a_local_run(

@@ -7,7 +7,7 @@ import pytest
 from kgpop import KgpopError, Project
 from kgpop.flows.ingest import forget
 from kgpop.workspace.folder import Workspace
-from support import PREFIXES, SAMPLE, sample_documents, triples, write_jsonl
+from support import PREFIXES, SAMPLE, quads, sample_documents, triples, write_jsonl
 
 MEITNER = ("Lise Meitner", "birthPlace", "Vienna")
 KB_EDITS = [
@@ -26,12 +26,6 @@ def put(folder, **texts):
 
 def without_confidences(facts):
     return [fact | {"confidence": None} for fact in facts]
-
-
-def quads(project):
-    """The graph, less what names its runs and what is only equal to rounding."""
-    found = project.query("SELECT ?s ?p ?o { ?s ?p ?o FILTER(?p != kgp:confidence) }")
-    return {line for line in (" ".join(map(str, row)) for row in found) if "urn:kgpop:run/" not in line}
 
 
 @pytest.mark.parametrize(("seed", "steps", "most", "settings"), [(1, 6, 25, {"checker": ""}), (2, 3, 3, {})])
