@@ -31,12 +31,12 @@ class Encoder:
     def __init__(self, model: Any, device: Device) -> None:
         network, _, projection = model.get_ref("tok2vec").layers
         self._embed, encode = network.layers
-        self._dtype = device.dtype
+        self._device = device
         self._projection = _parameters(projection, "Wb")
         maxouts, norms = ([at for at in encode.walk(order="dfs_pre") if at.name == n] for n in ("maxout", "layernorm"))
         self._layers = [
             (
-                [p.transpose(0, 1).flatten(0, 1).to(self._dtype) for p in _parameters(maxout, "Wb")],
+                [p.transpose(0, 1).flatten(0, 1).to(device.dtype) for p in _parameters(maxout, "Wb")],
                 _parameters(norm, "Gb"),
             )
             for maxout, norm in zip(maxouts, norms, strict=True)
@@ -66,8 +66,10 @@ class Encoder:
         """Each layer gives a row less at either end."""
         width = x.shape[1]
         for maxout, (gain, bias) in self._layers:
-            trigrams = x.to(self._dtype).as_strided((len(x) - 2, 3 * width), (width, 1))
-            best = F.linear(trigrams.contiguous(), *maxout).unflatten(1, (-1, width)).amax(1)
+            trigrams = x.to(self._device.dtype).as_strided((len(x) - 2, 3 * width), (width, 1))
+            with self._device.frozen():
+                pieces = F.linear(trigrams.contiguous(), *maxout)
+            best = pieces.unflatten(1, (-1, width)).amax(1)
             x = x[1:-1] + F.layer_norm(best.float(), (width,), gain, bias, eps=1e-8)
         return F.linear(x, *self._projection)
 

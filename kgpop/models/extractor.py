@@ -22,7 +22,7 @@ from kgpop.models.ragged import equal_sized, padded
 
 MAX_BAG = 64  # MOMIL is quadratic in a bag's size, so only a bag's first instances are pooled
 ENTITY_DIM = 16  # the selector's summary of x_h and x_t
-_BATCH_TOKENS = 8192
+_BATCH_TOKENS = 4096
 _BATCH_COMPARISONS = 1 << 16
 _PAD_TO = 4
 
