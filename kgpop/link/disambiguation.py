@@ -7,6 +7,7 @@ it coheres with the other referents' choices in the KB's graph.
 import math
 import re
 from functools import lru_cache
+from operator import itemgetter
 
 from kgpop.link.index import HUB_FAME, Entity, KbIndex, Name
 from kgpop.link.names import fold
@@ -25,11 +26,12 @@ _CONFUSED = {frozenset(pair) for pair in [("place", "organisation"), ("work", "p
 def disambiguate(text: Text, referents: list[Referent], index: KbIndex) -> None:
     """Set each referent's `entity` and `certainty`."""
     vocabulary = set(" ".join(text.keys).split()) | set(fold(text.title).split())
+    referents = [referent for referent in referents if not index.names.keys().isdisjoint(referent.keys)]
     for referent in referents:
         referent.options = _options(referent, vocabulary, index)
         _choose(referent, referent.options)
     chosen = {referent.entity for referent in referents if referent.entity}
-    pointed_at = {other for entity in chosen for other in index.neighbours(entity)}
+    pointed_at = set[Entity]().union(*map(index.neighbours, chosen))
     for referent in reversed(referents):  # a place is settled before the smaller one that it qualifies
         scored = [
             (entity, score + _coherence(entity, chosen, pointed_at, index) + _containment(entity, referent, index))
@@ -39,7 +41,7 @@ def disambiguate(text: Text, referents: list[Referent], index: KbIndex) -> None:
 
 
 def _choose(referent: Referent, scored: list[tuple[Entity, float]]) -> None:
-    entity, score = max(scored, key=lambda option: option[1], default=(None, 0.0))
+    entity, score = max(scored, key=itemgetter(1))
     referent.entity = entity if score > 0 else None
     referent.certainty = math.exp(max(score, 0)) / (1 + sum(math.exp(odds) for _, odds in scored))
 
@@ -54,10 +56,11 @@ def _options(referent: Referent, vocabulary: set[str], index: KbIndex) -> list[t
             if not name.is_label and bearer_fame >= 0:  # the name is another entity's own
                 score -= 3.0 if bearer_fame > name.entity.fame + 2 else 0.8
             best[name.entity] = max(score, best.get(name.entity, score))
-    likeliest = sorted(best, key=lambda entity: (-best[entity], entity.iri))[: 4 * _CANDIDATES]
-    scored = [(e, index.trust + best[e] + _description_odds(e, referent, vocabulary, index)) for e in likeliest]
-    scored = [(entity, odds + _qualifier_odds(entity, referent, vocabulary, index)) for entity, odds in scored]
-    return sorted(scored, key=lambda option: -option[1])[:_CANDIDATES]
+    scored = []
+    for entity in sorted(best, key=lambda entity: (-best[entity], entity.iri))[: 4 * _CANDIDATES]:
+        odds = index.trust + best[entity] + _description_odds(entity, referent, vocabulary, index)
+        scored.append((entity, odds + _qualifier_odds(entity, referent, vocabulary, index)))
+    return sorted(scored, key=itemgetter(1), reverse=True)[:_CANDIDATES]
 
 
 def _name_odds(name: Name, key: str, referent: Referent, index: KbIndex) -> float:

@@ -73,7 +73,7 @@ class KbIndex:
 
     def commonness(self, key: str) -> int:
         """0 for a name with a word that few other names have, such as "Vimeo", up to 2 for one such as "Lincoln"."""
-        uses = min(self._word_uses[word] for word in key.split())
+        uses = min(map(self._word_uses.__getitem__, key.split()))
         return (uses > 4) + (uses > 15)
 
     def neighbours(self, entity: Entity) -> list[Entity]:

@@ -29,6 +29,8 @@ class Lexicon:
         self.place_names = {name_key(name): name for names, _ in self._lines("demonyms") for name in names.split(", ")}
         self.words: dict[str, frozenset[str]] = defaultdict(frozenset)
         self.words |= {name: frozenset(words.split()) for name, words in self._lines("words")}
+        common = (self.words[name] for name in ("function", "compass", "common_places", "generic"))
+        self._generic = frozenset(self.sort_of).union(*common)
 
     def head_noun(self, phrase: str) -> str:
         """The known noun that a phrase such as "urban municipality of Germany" is about, or the empty string."""
@@ -41,8 +43,7 @@ class Lexicon:
 
     def is_generic(self, key: str) -> bool:
         """Whether a name is made of words that many names have, as "City Council" and "Washington County" are."""
-        lists = (self.sort_of, *(self.words[name] for name in ("function", "compass", "common_places", "generic")))
-        return all(any(word in listed for listed in lists) for word in key.split())
+        return self._generic.issuperset(key.split())
 
     def _lines(self, name: str) -> list[tuple[str, str]]:
         if not self.english:

@@ -182,8 +182,8 @@ class _Grouper:
                 shorts |= {" ".join(parts[:-1]), *(parts[:1] if referent.sort == "company" else ())}
             elif referent.kind == "organisation" and parts[-1].endswith("s"):
                 shorts.add(parts[-1])  # "the Canadiens"
-            for short in shorts - {key} - words["function"] - words["titles"] - self.lexicon.sort_of.keys():
-                if referent not in self.by_short_form[short]:
+            for short in shorts - {key} - words["function"] - words["titles"]:
+                if short not in self.lexicon.sort_of and referent not in self.by_short_form[short]:
                     self.by_short_form[short].append(referent)
             initials = "".join(part[0] for part in parts if part not in words["function"])
             if len(initials) > 2 and referent.kind != "person":

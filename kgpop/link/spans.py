@@ -102,6 +102,8 @@ class _Finder:
             key = keys[first]
             if not key or key == "the" or (key in self.function and not capital[first]):
                 continue
+            if not (capital[first] or key in names or key in prefixes or key[-1] == "s" or title.startswith(key)):
+                continue
             for last in range(first + 1, min(end, first + MAX_NAME_TOKENS) + 1):
                 if last > first + 1:
                     if self.text.words[last - 1][0] in _BREAKS:
@@ -117,8 +119,8 @@ class _Finder:
                     pass  # "In July" is no film
                 elif key in names and (form := self._form(first, last, key, names[key])):
                     yield _Span(first, last, _KB, form)
-                elif key[-1] == "s" and not capital[first] and self.lexicon.sort(key[:-1]) == "person":
-                    yield from [_Span(first, last, _KB, "common")] * (key[:-1] in names)
+                elif key[-1] == "s" and not capital[first] and key[:-1] in names:
+                    yield from [_Span(first, last, _KB, "common")] * (self.lexicon.sort(key[:-1]) == "person")
                 if not (key in prefixes or title.startswith(key) or (capital[first] and last == first + 1)):
                     break
 
@@ -268,7 +270,7 @@ class _Finder:
                     first -= 1
             if first - 1 > start and self.text.words[first - 1] == "The" and self.free[first - 1]:
                 first -= 1
-            yield span._replace(first=first, last=last, form=span.form if last == span.last else "name")
+            yield _Span(first, last, span.source, span.form if last == span.last else "name")
 
     def _is_forename(self, token: int) -> bool:
         """As "Emmy" is where NER finds only "Noether": a surname hardly stands alone the first time."""

@@ -30,6 +30,8 @@ class Text:
         return " ".join(filter(None, self.keys[first:last])).removeprefix("the ")
 
     def surface(self, first: int, last: int) -> str:
+        if last == first + 1:
+            return self.words[first]
         return " ".join(self.text[self.starts[first] : self.ends[last - 1]].split())
 
 
