@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from prefect import Task, flow
+from prefect import flow
 
 from kgpop.corpus.intake import Intake
 from kgpop.flows import monitoring, tasks
@@ -31,8 +31,10 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
         notes: list[str] = []
         choices.check_device(settings)
         intake = run.call(tasks.read_corpus, job=job)
+        annotated = run.start(tasks.annotate, _missing(job, job.annotations, intake.shards))
         job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
         job = replace(job, model=choices.given_model(job, intake.refused, notes))
+        annotated()
         job = _link(run, job, intake)
         if settings.retrain or not job.model:
             from kgpop.flows.train import train
@@ -51,6 +53,7 @@ def forget(workspace: str, document: str, options: dict[str, Any] | None = None)
         job = Job.resumed(opened, current, **options or {})
         with runner(job.settings) as run:
             intake = run.call(tasks.forget_document, job=job, document=document)
+            run.map(tasks.annotate, _missing(job, job.annotations, intake.shards))
             return _publish(run, _link(run, job, intake), run_id, intake, current.counts["predicates"], [])
 
 
@@ -62,20 +65,19 @@ def _running(workspace: Workspace, command: str) -> Iterator[str]:
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
-    _for_missing(run, tasks.annotate, job, job.annotations, intake.shards)
     run.map(tasks.digest_names, [] if job.workspace.shards.exists(job.kb, NAME_DIGESTS) else [{"job": job}])
-    _for_missing(run, tasks.link, job, job.sentences, intake.shards)
+    run.map(tasks.link, _missing(job, job.sentences, intake.shards))
     return reviews.with_verdicts(job, intake.documents, job.sentences)
 
 
 def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:
-    _for_missing(run, tasks.score, job, job.instances, intake.shards)
+    run.map(tasks.score, _missing(job, job.instances, intake.shards))
     snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
     if not graph.is_current(job, draft):
         run.map(tasks.pool_bags, [{"job": job, "draft": draft}])
         run.call(tasks.fuse, job=job, draft=draft)
         doubts = run.call(tasks.list_doubts, job=job, draft=draft)
-        _for_missing(run, tasks.check, job, checks.STAGE, doubts)
+        run.map(tasks.check, _missing(job, checks.STAGE, doubts))
         run.release()
         run.call(tasks.collect_checks, job=job, draft=draft, shards=doubts)
         snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, drops_text=intake.drops_text)
@@ -89,6 +91,6 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
     return report
 
 
-def _for_missing(run: Runner, task: Task, job: Job, stage: str, shards: list[str]) -> None:
-    """Run a task for each shard whose output the stage lacks."""
-    run.map(task, [{"job": job, "shard": shard} for shard in job.workspace.shards.missing(stage, shards)])
+def _missing(job: Job, stage: str, shards: list[str]) -> list[dict[str, Any]]:
+    """A task's arguments for each shard whose output the stage lacks."""
+    return [{"job": job, "shard": shard} for shard in job.workspace.shards.missing(stage, shards)]

@@ -50,15 +50,23 @@ class Runner:
         Processes are started only if there is work for two, or if the task `is_large`, so that `release` can free
         its memory.
         """
+        return self.start(task, calls, is_large=is_large)()
+
+    def start(self, task: Task, calls: list[dict[str, Any]], *, is_large: bool = False) -> Callable[[], list[Any]]:
+        """Let the pool begin on what `map` would do, and return a function that finishes it."""
         if not calls:
-            return []
-        done, unit = [], "shards" if "shard" in calls[0] else "tasks"
-        with self._timed(task.name):
-            results = self._results(task, list(map(_quoted, calls)), is_large)
-            for result in track(results, task.name, unit=unit, total=len(calls)):
-                Runner.ended += 1
-                done.append(result())
-        return done
+            return list
+        results = self._results(task, list(map(_quoted, calls)), is_large)
+
+        def finish() -> list[Any]:
+            done, unit = [], "shards" if "shard" in calls[0] else "tasks"
+            with self._timed(task.name):
+                for result in track(results, task.name, unit=unit, total=len(calls)):
+                    Runner.ended += 1
+                    done.append(result())
+            return done
+
+        return finish
 
     def release(self) -> None:
         """End the pool's processes, and so free what they have loaded."""

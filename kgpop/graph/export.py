@@ -1,9 +1,11 @@
 """Export a snapshot's facts as rows or as RDF."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, BinaryIO, get_args
 
+import pyarrow as pa
 import pyoxigraph as ox
 
 from kgpop.errors import InputError
@@ -49,12 +51,21 @@ def export(files: SnapshotFiles, format: str, min_confidence: float | None, outp
         rows = facts(files, min_confidence)
         cells = ([*map(row.get, _COLUMNS), *map(row["evidence"][0].get, _LEAD_COLUMNS)] for row in rows)
         write_csv([*_COLUMNS, *_LEAD_COLUMNS], cells, output)
+    elif format != "parquet" and min_confidence is None:
+        _write_rdf(files.lines(), format, output)
     else:
         with files.engine() as db:
             files.choose(db, min_confidence)
             if format == "parquet":
                 stream_parquet(output, db.stream("exported"))
             else:
-                quads = (quad for lines in files.lines(db) for quad in ox.parse(as_text(lines), ox.RdfFormat.N_QUADS))
-                items: Any = quads if format in ("nq", "trig") else (quad.triple for quad in quads)
-                ox.serialize(items, output, ox.RdfFormat.from_extension(format), prefixes=PREFIXES)
+                _write_rdf(files.make_lines(db), format, output)
+
+
+def _write_rdf(batches: Iterable[pa.RecordBatch], format: str, output: BinaryIO) -> None:
+    if format == "nq":
+        output.writelines(as_text(lines).encode() for lines in batches)
+        return
+    quads = chain.from_iterable(ox.parse(as_text(lines), ox.RdfFormat.N_QUADS) for lines in batches)
+    items: Any = quads if format == "trig" else (quad.triple for quad in quads)
+    ox.serialize(items, output, ox.RdfFormat.from_extension(format), prefixes=PREFIXES)

@@ -30,14 +30,14 @@ def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -
         return db.rows("fact_changes")
 
 
-def build_store(new: SnapshotFiles, old: SnapshotFiles | None) -> None:
+def build_store(new: SnapshotFiles, old: SnapshotFiles | None, *, threads: int = 1) -> None:
     """Clone `old`'s store and apply the difference, or load everything if there is none to clone."""
     scratch = new.workspace.scratch
     with new.engine(scratch) as db:
         new.choose(db)
-        write_parquet(new.quads, new.lines(db))
+        write_parquet(new.quads, new.make_lines(db))
     if not (old and old.has_store()):
-        new.load_store()
+        new.load_store(threads)
         return
     new.store.parent.mkdir(parents=True, exist_ok=True)
     old.open_store().backup(new.store)

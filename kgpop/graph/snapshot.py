@@ -2,7 +2,10 @@
 
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +23,7 @@ from kgpop.workspace.folder import Workspace
 from kgpop.workspace.locks import file_lock
 from kgpop.workspace.shards import DOCUMENTS
 
-_LOAD_QUADS = 200_000  # at a time, which bounds the loader's memory
+_QUADS = 200_000  # at a time, which bounds the loader's memory
 
 
 class SnapshotFiles:
@@ -35,17 +38,20 @@ class SnapshotFiles:
         self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback
         self.store = workspace.local / "snapshots" / snapshot.run / "store"
 
-    def load_store(self) -> None:
+    def load_store(self, threads: int = 1) -> None:
         """Build the index from all the quads. It appears whole, or not at all."""
         shutil.rmtree(unfinished := self.store.with_name("store.partial"), ignore_errors=True)
         unfinished.mkdir(parents=True)
         store = ox.Store(unfinished)
-        with self.quads.open("rb") as stream:
-            for lines in pq.ParquetFile(stream, pre_buffer=False).iter_batches(_LOAD_QUADS, use_threads=False):
-                store.bulk_load(as_text(lines), ox.RdfFormat.N_QUADS)
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(partial(self._load_share, store, threads), range(threads)))
         store.optimize()
         del store
         unfinished.rename(self.store)
+
+    def _load_share(self, store: ox.Store, shares: int, share: int) -> None:
+        for lines in islice(self.lines(), share, None, shares):
+            store.bulk_load(as_text(lines), ox.RdfFormat.N_QUADS)
 
     @property
     def needs_fetching(self) -> bool:
@@ -95,9 +101,16 @@ class SnapshotFiles:
         db.create("chosen", min_confidence=lowest, all_candidates=lowest < threshold)
         db.create("cited")
 
-    def lines(self, db: Engine) -> pa.RecordBatchReader:
+    def make_lines(self, db: Engine) -> pa.RecordBatchReader:
         """The quads of the `chosen` facts."""
         return db.stream("quads", model=self.snapshot.model, **self.snapshot.settings)
+
+    def lines(self) -> Iterator[pa.RecordBatch]:
+        """The stored quads, which are those of the published facts."""
+        with self.quads.open("rb") as stream:
+            yield from pq.ParquetFile(stream, pre_buffer=False).iter_batches(
+                _QUADS, columns=["line"], use_threads=False
+            )
 
 
 def as_text(lines: pa.RecordBatch) -> str:

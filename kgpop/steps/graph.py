@@ -73,7 +73,7 @@ def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
             "Check the corpus, the KB and the model. If the change is meant, run again with --confirm-retractions."
         )
     # Oxigraph keeps a string for ever, even once its last quad has gone, so a clone would keep a removed text.
-    publish.build_store(new, None if drops_text else old)
+    publish.build_store(new, None if drops_text else old, threads=job.settings.workers)
     sentences = job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
     with job.engine(sentences=sentences) as db:
         (links,) = db.rows("link_rates")
