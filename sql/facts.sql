@@ -11,7 +11,7 @@
 WITH
 direct AS (
     SELECT
-        subject, relation, object, round(fused.confidence * coalesce(entailment, 1), 4) AS confidence,
+        subject, relation, object, round(fused.confidence * least(entailment / $certain, 1), 4) AS confidence,
         score, breaks, key, list, subject_name, object_name,
         bag, relation AS read_as, false AS is_reversed, coalesce(skipped, 0) AS skipped, entailment
     FROM fused LEFT JOIN checks USING (bag, relation)

@@ -1,1 +1,1 @@
-"""The checker: a pretrained entailment model, which tells whether a sentence states a triple. A KB cannot tell that."""
+"""The checker and the teacher: entailment models, which tell whether a sentence states a triple. A KB cannot."""

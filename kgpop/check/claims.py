@@ -12,7 +12,7 @@ _BELONGING = frozenset({"member", "part", "citizen", "native", "graduate"})
 _TERRITORIES = frozenset({"country", "continent", "state", "region", "city", "nationality", "citizenship"})
 _POSSESSIVES = frozenset({"his", "its", "their"})
 _ASIDE = re.compile(r" ?(\([^()\0]*\)|\[[^\[\]\0]*\])")
-_WORDS_BEFORE, _WORDS_BETWEEN, _WORDS_AFTER = 16, 36, 10
+_WORDS_BEFORE, _WORDS_BETWEEN, _WORDS_AFTER = 10, 28, 4
 
 
 class Question(NamedTuple):

@@ -1,7 +1,6 @@
 """Run the entailment model."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from typing import Any
 
@@ -10,14 +9,14 @@ import torch
 
 from kgpop.check.claims import Question
 from kgpop.errors import InputError
-from kgpop.models.device import Device, in_halves, threads
+from kgpop.models.device import Device, in_halves
 from kgpop.models.ragged import equal_sized
 from kgpop.progress import track
 from kgpop.reader.pretrained import load_pretrained
 
 _MAX_TOKENS = 160
 _PAD_TO = 4
-_BATCH_TOKENS = 1536
+_BATCH_TOKENS = 1024
 _FARTHEST = 48  # tokens; see _shorten_distances
 
 
@@ -39,19 +38,17 @@ def entailments(questions: Sequence[Question], checker: str, device: Device) -> 
             scores[rows] = model(**batch.to(device.name)).logits.float().softmax(1)[:, label].cpu().numpy()
 
     batches = list(equal_sized(widths, device.batch(_BATCH_TOKENS)))
-    cores = torch.get_num_threads() if device.name == "cpu" else 1
-    with threads(1), ThreadPoolExecutor(cores) as pool:
-        for _ in track(pool.map(partial(in_halves, read), batches), "check", unit="batches", total=len(batches)):
-            pass
+    for _ in track(device.map(partial(in_halves, read), batches), "check", unit="batches", total=len(batches)):
+        pass
     return scores[[distinct[one] for one in questions]]
 
 
 @lru_cache(maxsize=1)
 def _load(name: str, device: Device) -> tuple[Any, Any, int]:
-    model, tokenizer = load_pretrained("checker", name, "AutoModelForSequenceClassification")
+    model, tokenizer = load_pretrained("checker or teacher", name, "AutoModelForSequenceClassification")
     labels = {label.lower(): int(number) for number, label in model.config.id2label.items()}
     if "entailment" not in labels:
-        raise InputError(f"The checker {name!r} has no label 'entailment'. Name a model that was trained for NLI.")
+        raise InputError(f"The model {name!r} has no label 'entailment'. Name one that was trained for NLI.")
     if getattr(model.config, "position_buckets", 0) >= 2 * _FARTHEST:
         _shorten_distances(model.base_model.encoder)
         model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token_only)

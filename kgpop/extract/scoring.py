@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from scipy.special import logit
 
 from kgpop.bags.relations import kinds_fit
 from kgpop.bags.sentences import Sentences
@@ -16,6 +17,7 @@ from kgpop.workspace.schemas import INSTANCES
 
 _PLAUSIBLE = 0.1  # by IKSA, for a pair to get a second look
 _PROMISING = 0.3  # for some pair of its sentence, since the second look costs by the sentence
+_SUREST = 0.9999
 _WORTH_KEEPING = 0.2  # by the last network to read it
 
 
@@ -52,8 +54,9 @@ def _read(
     pieces, config = vocabulary.pieces(sentences.words), networks.mlnrnn.config
     words = vocabulary.vectors(sentences.words, pieces)
     if networks.sieve:
-        passes = networks.sieve.passes(Glances.of(sentences, mentions, words))
-        pairs, mentions, fits = pairs.filter(passes), mentions[passes], fits[passes]
+        odds = networks.sieve.odds(Glances.of(sentences, mentions, words), np.arange(len(pairs)))
+        passes = odds >= networks.sieve.bar.item()
+        pairs, mentions, fits, odds = pairs.filter(passes), mentions[passes], fits[passes], odds[passes]
     if not len(pairs):
         return None
     instances, parts = sentences.instances(mentions), []
@@ -65,8 +68,10 @@ def _read(
         parts.append((encoded.rows[kept], scores[kept], encoded.vectors[kept].astype(np.float16), keywords))
     rows, scores, vectors, keywords = map(np.concatenate, zip(*parts, strict=True))
     if networks.reader:
-        sentence = instances.sentence[rows]
-        kept = np.isin(sentence, sentence[scores.sum(1) >= _PROMISING])
+        sentence, promise = instances.sentence[rows], logit(scores.sum(1).clip(max=_SUREST))
+        if networks.sieve:  # the two err differently, so their mean is sharper than either
+            promise = (promise + odds[rows]) / 2
+        kept = np.isin(sentence, sentence[promise >= logit(_PROMISING)])
         rows, scores, vectors, keywords = (part[kept] for part in (rows, scores, vectors, keywords))
     if networks.reader and len(rows):
         scores = networks.reader.read(Passages(sentences, mentions[rows], pieces, vocabulary), device) * fits[rows]

@@ -14,9 +14,9 @@ _WORD_DIM, _HIDDEN = 40, 96
 _AROUND = np.array([1, 2, 3])  # words on either side of a mention
 _BETWEEN = np.arange(16)  # words before the later mention
 _MENTIONS_APART, _TOKENS_APART = 8, 32
-_EPOCHS, _BATCH, _RATE = 4, 512, 0.005
+_EPOCHS, _BATCH, _RATE = 2, 512, 0.005
 _HELD_BACK = 5  # one sentence in this many sets the bar
-_KEPT = 0.985  # of the pairs that state something
+_KEPT = 0.975  # of the pairs that state something
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,9 @@ class Sieve(nn.Module):
 
     @torch.inference_mode()
     def odds(self, glances: Glances, rows: np.ndarray) -> np.ndarray:
+        """The log odds that each of the pairs in `rows` states something."""
         batches = np.split(rows, range(4 * _BATCH, len(rows), 4 * _BATCH))
         return torch.cat([self(*glances.batch(batch)) for batch in batches]).numpy()
-
-    def passes(self, glances: Glances) -> np.ndarray:
-        return self.odds(glances, np.arange(len(glances.pairs))) >= self.bar.item()
 
 
 def train_sieve(sieve: Sieve, glances: Glances, relations: np.ndarray, seed: int) -> None:

@@ -28,6 +28,7 @@ from kgpop.reader.lessons import Lessons
 from kgpop.reader.network import Reader
 from kgpop.reader.passages import Passages
 from kgpop.reader.pretrained import load_encoder
+from kgpop.reader.pruning import prune
 from kgpop.reader.training import train_reader
 from kgpop.reader.vocabulary import Vocabulary
 from kgpop.workspace.engine import Engine
@@ -35,6 +36,7 @@ from kgpop.workspace.engine import Engine
 Sample = dict[str, pa.Table]  # from `sample_examples`
 _NA_BAGS_FOR_EACH_TRUE = 4
 _AS_GOOD_AS_THE_PICK = 0.5
+_ENOUGH_TO_PRUNE = 20_000  # sentences, from which tuning makes up for it
 _ENOUGH_FOR_A_SIEVE = 10_000  # pairs that state something
 
 
@@ -65,9 +67,16 @@ def fit_selector(networks: Networks, sample: Sample, *, seed: int, device: Devic
 
 
 def fit_reader(
-    networks: Networks, sample: Sample, corrections: list[pa.Table], *, encoder: Any, seed: int, device: Device
+    networks: Networks,
+    sample: Sample,
+    corrections: list[pa.Table],
+    *,
+    encoder: Any,
+    neurons: int,
+    seed: int,
+    device: Device,
 ) -> None:
-    """`corrections` are the checker's and the reviewers', for `Lessons.corrected`."""
+    """`corrections` are the teacher's and the reviewers', for `Lessons.corrected`."""
     examples, vocabulary = load_examples(sample, networks.relations, networks.cues), networks.vocabulary
     lessons = Lessons.of(examples, _clean_labels(networks, examples, device))
     for checked in filter(len, corrections):
@@ -76,6 +85,8 @@ def fit_reader(
     epochs, batch_size = _schedule(len(passages.widths), epochs=2, largest_batch=48, steps=220)
     torch.manual_seed(seed)
     reader = Reader(encoder, cues=len(networks.cues), relations=len(networks.relations))
+    if neurons and len(passages.widths) >= _ENOUGH_TO_PRUNE:
+        prune(reader, passages, neurons, device)
     schedule = {"epochs": epochs, "batch_size": batch_size, "seed": seed}
     train_reader(reader, passages, lessons, mask_id=vocabulary.mask_id, device=device, **schedule)
     networks.save_reader(reader)

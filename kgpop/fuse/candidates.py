@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from kgpop.bags.examples import MISFIT
 from kgpop.bags.relations import Relation, attach_relations
-from kgpop.fuse.checking import CONFIRMED
+from kgpop.fuse.checking import CERTAIN, CONFIRMED
 from kgpop.fuse.fuser import STATED, Fuser
 from kgpop.workspace.engine import Engine
 
@@ -44,7 +44,7 @@ def fuse(db: Engine, relations: list[Relation], fuser: Fuser) -> pa.RecordBatchR
 def decide(db: Engine, relations: list[Relation], **wanted: Any) -> pa.RecordBatchReader:
     """Return the rows of sql/facts.sql for the engine's `fused` and `checks`."""
     attach_relations(db, relations)
-    return db.stream("facts", confirmed=CONFIRMED, **wanted)
+    return db.stream("facts", confirmed=CONFIRMED, certain=CERTAIN, **wanted)
 
 
 def _make_features(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> None:

@@ -12,6 +12,7 @@ from kgpop.check.claims import Question, question
 from kgpop.workspace.schemas import CHECKS
 
 CONFIRMED = 0.75  # the entailment at which no further sentence is tried
+CERTAIN = 0.9  # and at which the confidence loses nothing
 SENTENCES_TRIED = 3
 LOWEST_SURE = 0.8
 _NEVER_SURE = 2.0
@@ -38,7 +39,7 @@ def sure_unaudited(relations: list[Relation]) -> list[float]:
 
 
 def sure_audited(relations: list[Relation], scores: np.ndarray, checks: pa.Table) -> list[float]:
-    """Also spare the scores at which the checker confirms nearly all. The audited come highest score first."""
+    """Also spare the scores at which the teacher confirms nearly all. The audited come highest score first."""
     sure, is_unconfirmed = sure_unaudited(relations), checks["entailment"].to_numpy() < CONFIRMED
     for number in range(len(relations)):
         own = checks["relation"].to_numpy() == number

@@ -1,6 +1,7 @@
 """Where the networks run, and at what precision."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Self, TypeVar
@@ -11,6 +12,7 @@ import torch
 from kgpop.errors import InputError
 from kgpop.models.int8 import Int8
 
+S = TypeVar("S")
 T = TypeVar("T")
 _GPU_BATCHES = 16  # how many times a CPU's batch it takes to keep a GPU busy
 
@@ -62,6 +64,12 @@ class Device:
     def frozen(self, *, spread: bool = False) -> AbstractContextManager[object]:
         """The context in which to run a network whose training is over."""
         return Int8(spread=spread) if self.int8 else nullcontext()
+
+    def map(self, work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
+        """Give each of PyTorch's cores its own items, since cores that share a small product mostly wait."""
+        cores = torch.get_num_threads() if self.name == "cpu" else 1
+        with threads(1), ThreadPoolExecutor(cores) as pool:
+            yield from pool.map(work, items)
 
     def batch(self, on_a_cpu: int) -> int:
         return on_a_cpu * (_GPU_BATCHES if self.name == "cuda" else 1)

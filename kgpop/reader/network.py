@@ -1,5 +1,7 @@
 """The second look: a fine-tuned transformer reads a sentence once, and a small head scores each pair in it."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ class Reader(nn.Module):
     def __init__(self, encoder: Any, *, cues: int, relations: int) -> None:
         super().__init__()
         self.encoder, width = prepare_for_tuning(encoder), encoder.config.hidden_size
+        self._finish = _detach_last_step(encoder)
         self.cue = nn.Embedding(cues, encoder.get_input_embeddings().embedding_dim, padding_idx=0)
         self.head, self.tail = nn.Linear(width, 2 * _HIDDEN), nn.Linear(width, 2 * _HIDDEN)
         self.context = nn.Linear(width, _CONTEXT)
@@ -48,7 +51,7 @@ class Reader(nn.Module):
             units = units.view(*ids.shape, -1).to(device.dtype)
             states = self.encoder(inputs_embeds=units, attention_mask=real).last_hidden_state
             context = F.relu(self.context(states))
-        mentions = states.flatten(0, 1)[at].float()
+            mentions = self._finish(states.flatten(0, 1)[at]).float()
         head, tail = torch.searchsorted(at, passage[:, None] * ids.shape[1] + slots).unbind(1)
         head_sum, head_product = F.embedding(head, self.head(mentions)).chunk(2, 1)
         tail_sum, tail_product = F.embedding(tail, self.tail(mentions)).chunk(2, 1)
@@ -78,3 +81,21 @@ class Reader(nn.Module):
         for chosen in equal_sized(passages.widths, device.batch(_BATCH_UNITS)):
             in_halves(score, chosen)
         return scores
+
+
+def bert_layers(encoder: Any) -> list[Any]:
+    """The encoder's layers, or none if it is not built like BERT."""
+    layers = getattr(getattr(encoder, "encoder", None), "layer", ())
+    return [layer for layer in layers if hasattr(layer, "feed_forward_chunk")]
+
+
+def _detach_last_step(encoder: Any) -> Callable[[Tensor], Tensor]:
+    """Take the last feed-forward step out of the encoder and return it, since only the mentions need it."""
+    for last in bert_layers(encoder)[-1:]:
+        last.feed_forward_chunk = _unchanged
+        return partial(type(last).feed_forward_chunk, last)
+    return _unchanged
+
+
+def _unchanged(states: Tensor) -> Tensor:
+    return states

@@ -1,5 +1,6 @@
 """Judge trained networks on what they never trained on: fit their fuser, audit them, and compare two models."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -60,16 +61,19 @@ def fit_fuser(folds: list[Fold]) -> float:
 
 
 def audit(fold: Fold) -> None:
-    """Learn from which score on the checker agrees with the networks, on sentences that they never trained on."""
+    """Learn from which score on the teacher agrees with the networks, on sentences that they never trained on."""
     job, relations, shards = fold.job, fold.plan.relations, fold.job.workspace.shards
     sure = checking.sure_unaudited(relations)
+    if not job.settings.active_teacher:
+        checking.save_sure(fold.folder, sure)
+        return
     unseen = shards.path(fold.stage, "unseen")
     with job.engine(instances=unseen, before=NO_CANDIDATES) as db, threads(job.settings.workers):
         db.attach(candidates=score_bags(db, networks(fold.folder), job.device).read_all())
         db.attach(fused=fuse(db, relations, Fuser.load(fold.folder)).read_all())
         find_doubtful(db, job, relations, [relation.iri for relation in relations], sure)
         audited = db.table("audit_candidates", count=_AUDITED_CANDIDATES, lowest=checking.LOWEST_SURE)
-        checks = checking.check(audited, job.templates(relations), job.ask)
+        checks = checking.check(audited, job.templates(relations), partial(job.ask, job.settings.teacher))
     checking.save_sure(fold.folder, checking.sure_audited(relations, audited["score"].to_numpy(), checks))
 
 

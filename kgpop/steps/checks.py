@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import pyarrow as pa
 
@@ -17,7 +18,7 @@ from kgpop.workspace.schemas import CHECKS
 
 STAGE = "checks"
 _DOUBTS = "doubts"
-_SHARD_ROWS = 400
+_SHARD_ROWS = 600
 
 
 def list_doubts(job: Job, draft: Snapshot) -> list[str]:
@@ -32,7 +33,8 @@ def list_doubts(job: Job, draft: Snapshot) -> list[str]:
 
 def check_shard(job: Job, shard: str) -> None:
     shards = job.workspace.shards
-    shards.write(STAGE, shard, checking.check(shards.read(_DOUBTS, shard), job.templates(job.relations), job.ask))
+    ask = partial(job.ask, job.settings.checker)
+    shards.write(STAGE, shard, checking.check(shards.read(_DOUBTS, shard), job.templates(job.relations), ask))
 
 
 def collect(job: Job, draft: Snapshot, shards: list[str]) -> None:
@@ -52,7 +54,7 @@ def find_doubtful(db: Engine, job: Job, relations: list[Relation], predicates: l
         checker=key(settings.checker, settings.precision),
         min_confidence=settings.min_confidence,
         predicates=predicates,
-        sure=sure if settings.active_checker else [0.0] * len(relations),
+        sure=sure,
     )
 
 
@@ -61,5 +63,6 @@ def _doubtful(job: Job, draft: Snapshot) -> Iterator[Engine]:
     files = SnapshotFiles(job.workspace, draft)
     before = str(SnapshotFiles(job.workspace, job.previous).checks) if job.previous else CHECKS.empty_table()
     with job.engine(fused=str(files.fused), candidates=str(files.candidates), before=before) as db:
-        find_doubtful(db, job, job.relations, draft.counts["predicates"], checking.load_sure(job.model_folder))
+        sure = checking.load_sure(job.model_folder) if job.settings.active_checker else [0.0] * len(job.relations)
+        find_doubtful(db, job, job.relations, draft.counts["predicates"], sure)
         yield db

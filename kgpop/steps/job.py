@@ -93,10 +93,10 @@ class Job:
         claims = self.settings.claims
         return [claims.get(r.iri) or claims.get(r.label) or template_of(r.label) for r in relations]
 
-    def ask(self, questions: Sequence[Question]) -> np.ndarray:
+    def ask(self, model: str, questions: Sequence[Question]) -> np.ndarray:
         from kgpop.check.entailment import entailments
 
-        return entailments(questions, self.settings.checker, self.device)
+        return entailments(questions, model, self.device)
 
     def engine(self, **views: Any) -> AbstractContextManager[Engine]:
         """An engine with the KB's tables, the `verdicts` and the given views."""

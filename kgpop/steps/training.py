@@ -1,6 +1,5 @@
 """Train a model on the workspace. Each step leaves its files under one key, so an interrupted training resumes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -26,7 +25,10 @@ _CALIBRATION_DOCUMENTS = 40_000
 _SLICE = 2000  # sentences
 _UNSEEN_SENTENCES = 50_000
 _ASKED = {"true_asked": 300, "others_asked": [400, 1200]}  # see sql/lesson_candidates.sql
-_TRAINED_WITH = {"encoder", "encoder_layers", "second_look", "checker", "claims", "seed", "spacy_model", "language"}
+_TRAINED_WITH = {
+    *("encoder", "encoder_layers", "encoder_neurons", "second_look"),
+    *("teacher", "claims", "seed", "spacy_model", "language"),
+}
 
 
 @dataclass(frozen=True)
@@ -87,14 +89,16 @@ def train_network(fold: Fold, name: str) -> None:
         elif name == "selector":
             training.fit_selector(trained, sample, **common)
         else:
-            sources = ("checked", "reviewed") if settings.active_checker else ("reviewed",)
+            sources = ("checked", "reviewed") if settings.active_teacher else ("reviewed",)
             corrections = [fold.job.workspace.shards.read(fold.stage, source) for source in sources]
             encoder = load_encoder(settings.encoder, layers=settings.encoder_layers)[0]
-            training.fit_reader(trained, sample, corrections, encoder=encoder, **common)
+            training.fit_reader(
+                trained, sample, corrections, encoder=encoder, neurons=settings.encoder_neurons, **common
+            )
 
 
 def check_labels(fold: Fold) -> None:
-    """Ask the checker whether sentences of the sample state the relations that IKSA reads in them."""
+    """Ask the teacher whether sentences of the sample state the relations that IKSA reads in them."""
     job, shards = fold.job, fold.job.workspace.shards
     if shards.exists(fold.stage, "checked"):
         return
@@ -106,7 +110,7 @@ def check_labels(fold: Fold) -> None:
     entailment = np.full(len(rows), np.nan, np.float32)
     questions = [question(row, templates[row["relation"]]) for row in rows.filter(is_asked).to_pylist()]
     with threads(job.settings.workers):
-        entailment[is_asked] = job.ask(questions)
+        entailment[is_asked] = job.ask(job.settings.teacher, questions)
     shards.write(fold.stage, "checked", rows.append_column("entailment", [entailment]))
 
 
@@ -132,9 +136,7 @@ def seal(fold: Fold) -> str:
 
 
 def _score_on_all_cores(fold: Fold, sentences: pa.Table) -> pa.Table:
-    """Each core takes its own sentences, since cores that share each small product mostly wait for each other."""
-    device = fold.job.device
     first, *others = (sentences.slice(at, _SLICE) for at in range(0, len(sentences) + 1, _SLICE))
-    score = partial(score_sentences, networks=Networks(fold.folder), device=device)
-    with threads(1), ThreadPoolExecutor(fold.job.settings.workers if device.name == "cpu" else 1) as pool:
-        return pa.concat_tables([score(first), *pool.map(score, others)])  # the first loads the networks
+    score = partial(score_sentences, networks=Networks(fold.folder), device=fold.job.device)
+    with threads(fold.job.settings.workers):
+        return pa.concat_tables([score(first), *fold.job.device.map(score, others)])  # the first loads the networks

@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 import torch
+from scipy.special import logit
 
 from kgpop.bags.sentences import Sentences
 from kgpop.models.device import Device
 from kgpop.reader.network import Reader
 from kgpop.reader.passages import MAX_UNITS, Passages
-from kgpop.reader.pretrained import load_encoder
+from kgpop.reader.pretrained import build_encoder, describe_encoder, load_encoder
+from kgpop.reader.pruning import prune
 from kgpop.reader.vocabulary import Vocabulary
+from kgpop.settings import DEFAULT_ENCODER
 from kgpop.workspace.engine import engine
 from support import Kb
 
@@ -53,3 +56,19 @@ def test_a_reading_does_not_depend_on_padding(parts):
     with torch.no_grad():
         together = reader(batch, Device()).sigmoid().numpy()
     assert together == pytest.approx(reader.read(both, Device())[pairs], abs=1e-6)
+
+
+def test_a_pruned_reader_reads_much_as_before_and_loads_from_its_description(parts):
+    verbs = "left saw praised visited bought feared painted mapped built ruled missed chose".split()
+    read = parts[0](*(f"Ada Lovelace {one} London, and then {other} Paris." for one in verbs for other in verbs))
+    torch.manual_seed(0)
+    reader = Reader(load_encoder(DEFAULT_ENCODER, layers=2)[0], cues=1, relations=4)
+    whole = logit(reader.read(read, Device()))
+    prune(reader, read, 128, Device())
+    pruned = reader.read(read, Device())
+    assert np.abs(logit(pruned) - whole).mean() < 0.2 * whole.std(0).mean()
+
+    loaded = Reader(build_encoder(describe_encoder(reader.encoder)), cues=1, relations=4)
+    loaded.load_state_dict(reader.state_dict())
+    assert loaded.encoder.config.intermediate_size == 128
+    assert loaded.read(read, Device()) == pytest.approx(pruned)
