@@ -1,4 +1,4 @@
-"""Score a shard's pairs: IKSA reads those that pass the sieve, and the reader looks again at the plausible ones."""
+"""Score a shard's pairs: of those that pass the sieve, keep those in which both IKSA and the reader find something."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +9,14 @@ from kgpop.bags.sentences import Sentences
 from kgpop.extract.networks import Networks
 from kgpop.extract.sieve import Glances
 from kgpop.models.device import Device
-from kgpop.models.extractor import ENTITY_DIM
+from kgpop.models.extractor import ENTITY_DIM, Extractor
+from kgpop.models.instances import Instances
 from kgpop.models.ragged import offsets_of
 from kgpop.reader.passages import Passages
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.schemas import INSTANCES
 
-_PLAUSIBLE = 0.1  # by IKSA, for a pair to get a second look
+_PLAUSIBLE = 0.1  # by IKSA, for a pair to be kept, whatever the reader says
 _PROMISING = 0.3  # for some pair of its sentence, since the second look costs by the sentence
 _SUREST = 0.9999
 _WORTH_KEEPING = 0.2  # by the last network to read it
@@ -47,37 +48,67 @@ def wanted_pairs(db: Engine, networks: Networks, head_lots: list[int] | None = N
     return pairs.filter(wanted), fits[wanted]
 
 
+class _FirstLook:
+    """What IKSA finds in some pairs. It reads a pair only once that is asked for."""
+
+    def __init__(
+        self, mlnrnn: Extractor, pairs: Instances, words: np.ndarray, fits: np.ndarray, device: Device
+    ) -> None:
+        self._encode = lambda rows: mlnrnn.encode(pairs.take(rows), words, device)
+        self._fits, self._is_read = fits, np.zeros(len(pairs), bool)
+        self.scores = np.zeros(fits.shape, np.float32)
+        self.vectors = np.empty((len(pairs), mlnrnn.config.sentence_dim + ENTITY_DIM), np.float16)
+        self.keywords = np.full((len(pairs), mlnrnn.config.max_length), -1, np.int32)
+
+    def plausibility(self, rows: np.ndarray) -> np.ndarray:
+        unread = rows[~self._is_read[rows]]
+        for encoded in self._encode(unread):
+            own = unread[encoded.rows]
+            self.scores[own], self.vectors[own] = encoded.probabilities[:, :-1] * self._fits[own], encoded.vectors
+            self.keywords[own, : encoded.keywords.shape[1]] = encoded.keywords
+        self._is_read[unread] = True
+        return self.scores[rows].sum(1)
+
+
+def _promising(first: _FirstLook, sentence: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
+    """The pairs of the sentences that have a promising one. The sieve's favourite is tried first, and mostly is."""
+
+    def sentences_with_one(rows: np.ndarray) -> np.ndarray:
+        plausibility = first.plausibility(rows)
+        promise = logit(plausibility.clip(max=_SUREST))
+        if odds is not None:  # the two err differently, so their mean is sharper than either
+            promise = (promise + odds[rows]) / 2
+        return sentence[rows[(plausibility >= _PLAUSIBLE) & (promise >= logit(_PROMISING))]]
+
+    order = np.arange(len(sentence)) if odds is None else np.argsort(-odds)
+    found = np.isin(sentence, sentences_with_one(order[np.unique(sentence[order], return_index=True)[1]]))
+    return np.flatnonzero(found | np.isin(sentence, sentences_with_one(np.flatnonzero(~found))))
+
+
 def _read(
     sentences: Sentences, pairs: pa.Table, fits: np.ndarray, networks: Networks, device: Device
 ) -> pa.Table | None:
-    mentions, vocabulary = sentences.mentions_of(pairs), networks.vocabulary
-    pieces, config = vocabulary.pieces(sentences.words), networks.mlnrnn.config
+    mentions, vocabulary, odds = sentences.mentions_of(pairs), networks.vocabulary, None
+    pieces = vocabulary.pieces(sentences.words)
     words = vocabulary.vectors(sentences.words, pieces)
     if networks.sieve:
         odds = networks.sieve.odds(Glances.of(sentences, mentions, words), np.arange(len(pairs)))
         passes = odds >= networks.sieve.bar.item()
         pairs, mentions, fits, odds = pairs.filter(passes), mentions[passes], fits[passes], odds[passes]
-    if not len(pairs):
+    instances = sentences.instances(mentions)
+    first = _FirstLook(networks.mlnrnn, instances, words, fits, device)
+    rows, scores = np.arange(len(pairs)), first.scores
+    if networks.reader and len(rows := _promising(first, instances.sentence, odds)):
+        scores = np.zeros_like(scores)
+        passages = Passages(sentences, mentions[rows], pieces, vocabulary)
+        scores[rows] = networks.reader.read(passages, device) * fits[rows]
+        rows = rows[scores[rows].max(1) >= _WORTH_KEEPING]
+    if not len(rows := rows[first.plausibility(rows) >= _PLAUSIBLE]):
         return None
-    instances, parts = sentences.instances(mentions), []
-    for encoded in networks.mlnrnn.encode(instances, words, device):
-        scores = encoded.probabilities[:, :-1] * fits[encoded.rows]
-        kept = scores.sum(1) >= _PLAUSIBLE
-        keywords = np.full((kept.sum(), config.max_length), -1, np.int32)
-        keywords[:, : encoded.keywords.shape[1]] = encoded.keywords[kept]
-        parts.append((encoded.rows[kept], scores[kept], encoded.vectors[kept].astype(np.float16), keywords))
-    rows, scores, vectors, keywords = map(np.concatenate, zip(*parts, strict=True))
-    if networks.reader:
-        sentence, promise = instances.sentence[rows], logit(scores.sum(1).clip(max=_SUREST))
-        if networks.sieve:  # the two err differently, so their mean is sharper than either
-            promise = (promise + odds[rows]) / 2
-        kept = np.isin(sentence, sentence[promise >= logit(_PROMISING)])
-        rows, scores, vectors, keywords = (part[kept] for part in (rows, scores, vectors, keywords))
-    if networks.reader and len(rows):
-        scores = networks.reader.read(Passages(sentences, mentions[rows], pieces, vocabulary), device) * fits[rows]
+    scores, vectors, keywords = scores[rows], first.vectors[rows], first.keywords[rows]
 
     pair, relation = np.nonzero(scores >= _WORTH_KEEPING)
-    counts, width = np.bincount(pair, minlength=len(rows)), 2 * (config.sentence_dim + ENTITY_DIM)
+    counts, width = np.bincount(pair, minlength=len(rows)), vectors[0].nbytes
     readings = pa.StructArray.from_arrays([relation, scores[pair, relation]], ["relation", "score"])
     columns = {name: pairs[name].take(rows) for name in ("input", "head_at", "tail_at")} | {
         "readings": pa.LargeListArray.from_arrays(offsets_of(counts), readings),

@@ -12,7 +12,7 @@ from kgpop.reader.vocabulary import Pieces, Vocabulary
 MAX_UNITS = 126  # a longer sentence is read in windows around each pair
 _MARGIN = 16
 _NAME_PIECES = 8
-_PAD_TO = 4
+_PAD_TO = 2
 _NAMES = ("name", "short", "acronym", "date")
 
 
