@@ -48,8 +48,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("corpus", "kb", "model", "scratch"):
         parser.add_argument(f"--{name}", type=Path, required=True)
-    parser.add_argument("--files", type=int, default=10, help="for the comparison with spaCy and with one file")
-    parser.add_argument("--worker-files", type=int, default=2, help="for the comparison with one worker")
+    parser.add_argument("--files", type=int, default=5, help="for the comparisons with spaCy and with one worker")
     parser.add_argument("--against", nargs="+", choices=COMPARISONS, default=COMPARISONS)
     args = parser.parse_args()
     files, workers, runs = sorted(args.corpus.glob("*.parquet")), Settings().workers, {}
@@ -70,12 +69,10 @@ def main():
             f"kgpop {sum(counts) / ours:,.0f}, stock spaCy {sum(counts) / stock:,.0f}: {stock / ours:.2f}x", flush=True
         )
     if "one-file" in args.against:
-        many, one = ingest(args.files), ingest(1)
-        print(f"Against one file: {many.wall / one.wall:.1f}x the time, {many.peak / one.peak:.2f}x the memory")
+        many, one = ingest(10), ingest(1)
+        print(f"Ten files against one: {many.wall / one.wall:.1f}x the time, {many.peak / one.peak:.2f}x the memory")
     if "one-worker" in args.against:
-        print(
-            f"Against one worker: {ingest(args.worker_files, 1).wall / ingest(args.worker_files).wall:.2f}x the speed"
-        )
+        print(f"Against one worker: {ingest(args.files, 1).wall / ingest(args.files).wall:.2f}x the speed")
 
 
 if __name__ == "__main__":
