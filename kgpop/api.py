@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from kgpop.bags.relations import read_wanted
 from kgpop.corpus.files import find_sources
-from kgpop.errors import BusyError, InputError
+from kgpop.errors import BusyError, InputError, unknown_document
 from kgpop.flows.launch import launch, serve_schedule
 from kgpop.flows.server import listen, prefect_environment
 from kgpop.graph import explain, export, query
@@ -214,7 +214,7 @@ class Project:
         with self._current().engine() as db:
             for row in db.rows("document_text", id=document):
                 return str(row["text"])
-        raise InputError(f"The workspace holds no document {document!r}. Use the id that `kgpop explain` shows.")
+        raise unknown_document(document)
 
     def dataset(self) -> "rdflib.Dataset":
         """The current graph as a read-only rdflib dataset, whose default graph is the union of the named ones."""

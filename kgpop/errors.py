@@ -39,6 +39,10 @@ class QueryError(InputError):
         self.status = status
 
 
+def unknown_document(document: str) -> InputError:
+    return InputError(f"The workspace holds no document {document!r}. Use the id that `kgpop explain` shows.")
+
+
 def require(extra: str, *modules: str) -> None:
     """Fail unless the modules of an optional extra are installed."""
     if not all(map(find_spec, modules)):

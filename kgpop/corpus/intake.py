@@ -10,7 +10,7 @@ from kgpop.corpus.files import Source, find_sources
 from kgpop.corpus.packing import Packer, repack
 from kgpop.corpus.readers import read_documents
 from kgpop.corpus.records import Document, Fields, Skipped, Skips
-from kgpop.errors import InputError
+from kgpop.errors import InputError, unknown_document
 from kgpop.locations import is_remote, location
 from kgpop.settings import Settings
 from kgpop.workspace.catalog import Changes, Held
@@ -65,7 +65,7 @@ class Intake:
     def forget(self, document: str) -> None:
         """Drop a document, and do not take this version of it in again."""
         if document not in self._after:
-            raise InputError(f"The workspace holds no document {document!r}. Use the id that `kgpop explain` shows.")
+            raise unknown_document(document)
         self.changes.refused.add(self._after.pop(document).version)
         self._pack()
 

@@ -74,10 +74,14 @@ def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
         )
     # Oxigraph keeps a string for ever, even once its last quad has gone, so a clone would keep a removed text.
     publish.build_store(new, None if drops_text else old, threads=job.settings.workers)
+    links = draft.counts.get("links") or _link_rates(job, draft)  # a review changes no link
+    return replace(draft, counts=draft.counts | counts | {"relations": relations, "links": links})
+
+
+def _link_rates(job: Job, draft: Snapshot) -> dict[str, int]:
     sentences = job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
     with job.engine(sentences=sentences) as db:
-        (links,) = db.rows("link_rates")
-    return replace(draft, counts=draft.counts | counts | {"relations": relations, "links": links})
+        return db.rows("link_rates")[0]
 
 
 def report(job: Job, snapshot: Snapshot | None) -> dict[str, Any]:
