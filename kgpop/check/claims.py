@@ -57,7 +57,7 @@ def question(cited: Mapping[str, Any], template: str) -> Question:
         is_possessive = surface.lower() in _POSSESSIVES
         mentions.append(names[side] + "'s" * is_possessive if cited[f"{side}_antecedent"] else surface)
         if side == "object" and _follows_another(text[at:first]):  # the second founder is not "the" founder
-            template = template.replace("{object} is the ", "{object} is a ")
+            template = template.replace("{object} is the ", "{object} is one ")
         around.append(text[at:first])
         at = last
     joined = "\0".join(re.sub(r"[\s\0]+", " ", part) for part in (*around, text[at:]))

@@ -59,7 +59,7 @@ def test_an_entailment_model_tells_what_is_stated_from_what_is_only_likely(setti
 def test_a_later_member_of_a_list_is_not_claimed_to_be_the_only_one():
     text, template = "Acme was founded by Ann and her son Bob.", template_of("founder")
     claims = [question(cited(text, "Acme", name), template).claim for name in ("Ann", "Bob")]
-    assert claims == ["Ann is the founder of Acme.", "Bob is a founder of Acme."]
+    assert claims == ["Ann is the founder of Acme.", "Bob is one founder of Acme."]
 
 
 @pytest.mark.parametrize("checker", ["", "our/multilingual-model"])

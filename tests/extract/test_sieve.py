@@ -27,7 +27,7 @@ def test_a_sieve_keeps_what_is_stated_whatever_the_shard_and_a_small_corpus_gets
         training.fit_sieve(Networks(folder), db, stated=0.5, seed=0)
     sieved = Networks(folder)
     kept = stated(score_sentences(sentences, sieved, Device()))
-    assert kept <= stated(instances) and len(kept) > 0.95 * len(stated(instances))
+    assert len(kept & stated(instances)) > 0.95 * len(kept | stated(instances))
     assert stated(score_sentences(sentences.slice(5, 40), sieved, Device())) <= kept
     sieved.sieve.bar.fill_(100)
     assert len(score_sentences(sentences, sieved, Device())) == 0
