@@ -65,9 +65,14 @@ def _running(workspace: Workspace, command: str) -> Iterator[str]:
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
-    run.map(tasks.digest_names, [] if job.workspace.shards.exists(job.kb, NAME_DIGESTS) else [{"job": job}])
+    is_digested = job.workspace.shards.exists(job.kb, NAME_DIGESTS)
+    finish_digest = run.start(tasks.digest_names, [] if is_digested else [{"job": job}])
+    if job.previous:  # then linking compares the digests of the two KBs
+        finish_digest()
     run.map(tasks.link, _missing(job, job.sentences, intake.shards))
-    return reviews.with_verdicts(job, intake.documents, job.sentences)
+    if not job.previous:
+        finish_digest()
+    return reviews.with_verdicts(job, job.sentences, intake.documents)
 
 
 def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:

@@ -66,16 +66,12 @@ days AS (
     FROM checked WHERE is_date AND qualifies AND object LIKE '%-__-__'
     GROUP BY ALL
 ),
-ranked AS (
-    SELECT
-        *,
-        bool_or(agrees) OVER (PARTITION BY subject, relation, cohort) AS cohort_agrees,
-        first(cohort) OVER best AS best_cohort,
-        first(object) OVER best AS best_object
+agreeing AS (SELECT DISTINCT subject, relation, cohort, true AS cohort_agrees FROM checked WHERE is_functional AND agrees),
+best AS (
+    SELECT subject, relation, cohort AS best_cohort, object AS best_object
     FROM checked LEFT JOIN days USING (subject, relation, object)
-    WINDOW best AS (
-        PARTITION BY subject, relation ORDER BY qualifies DESC, day IS NULL DESC, confidence DESC, score DESC, object
-    )
+    WHERE is_functional AND qualifies
+    QUALIFY row_number() OVER (PARTITION BY subject, relation ORDER BY day IS NULL DESC, confidence DESC, score DESC, object) = 1
 ),
 decided AS (
     SELECT
@@ -90,7 +86,10 @@ decided AS (
             WHEN cohort <> best_cohort THEN 'outranked'
             ELSE 'published'
         END AS status
-    FROM ranked
+    FROM checked
+    LEFT JOIN days USING (subject, relation, object)
+    LEFT JOIN agreeing USING (subject, relation, cohort)
+    LEFT JOIN best USING (subject, relation)
 ),
 -- Documents may spell a new entity's name in several ways, and the graph gives it one.
 names AS (

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
@@ -42,11 +43,9 @@ def build_store(new: SnapshotFiles, old: SnapshotFiles | None, *, threads: int =
     new.store.parent.mkdir(parents=True, exist_ok=True)
     old.open_store().backup(new.store)
     store = ox.Store(new.store)
-    with engine(scratch, these=str(old.quads), those=str(new.quads)) as db:
-        for lines in db.stream("missing_quads"):
-            for quad in ox.parse(as_text(lines), ox.RdfFormat.N_QUADS):
+    with engine(scratch, before=str(old.quads), now=str(new.quads)) as db:
+        for lines in db.stream("changed_quads"):
+            for quad in ox.parse(as_text(lines.filter(pc.invert(lines["is_new"]))), ox.RdfFormat.N_QUADS):
                 store.remove(quad)
-        db.attach(these=str(new.quads), those=str(old.quads))
-        for lines in db.stream("missing_quads"):
-            store.load(as_text(lines), ox.RdfFormat.N_QUADS)
+            store.load(as_text(lines.filter(lines["is_new"])), ox.RdfFormat.N_QUADS)
     store.flush()

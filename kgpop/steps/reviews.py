@@ -16,12 +16,14 @@ from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import SENTENCES, VERDICTS
 
 
-def with_verdicts(job: Job, documents: dict[str, Held], stage: str) -> Job:
-    """The job with the catalog's reviews, as they apply to the sentences of the documents in a stage."""
+def with_verdicts(job: Job, stage: str, documents: dict[str, Held] | None = None) -> Job:
+    """The job with the catalog's reviews, as they apply to a stage's sentences of the given or the held documents."""
     reviews = reviews_table(job.workspace.catalog)
     if not len(reviews):
         return job
-    cited = set(pc.struct_field(reviews["evidence"], "document").to_pylist())
+    cited = set(pc.struct_field(reviews["evidence"], "document").to_pylist()) - {None}
+    if documents is None:
+        documents = job.workspace.catalog.documents(cited)
     shards = sorted({documents[id_].shard for id_ in cited & documents.keys()})
     sentences = job.workspace.shards.paths(stage, shards) or SENTENCES.empty_table()
     with engine(job.workspace.scratch, reviews=reviews, sentences=sentences) as db:
@@ -35,7 +37,7 @@ def publish_verdicts(workspace: Workspace) -> bool:
     """
     current = workspace.current()
     job = Job.resumed(workspace, current)
-    job = with_verdicts(job, workspace.catalog.documents(), current.stages["sentences"])
+    job = with_verdicts(job, current.stages["sentences"])
     if job.verdicts_key == current.counts["verdicts"]:
         return False
     with workspace.recorded("review") as run:

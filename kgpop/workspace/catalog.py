@@ -1,7 +1,7 @@
 """The workspace's small changing state. One transaction commits a run, so a crash leaves only unreferenced files."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +13,7 @@ from kgpop.errors import InputError, OutageError, WorkspaceError, require
 
 _SECONDS_TO_WAIT = 120  # for a large commit, during which SQLite lets nobody read
 _SECONDS_TO_CONNECT = 15
+_PARAMETERS = 10_000  # well within what SQLite and PostgreSQL take in one statement
 _metadata = sa.MetaData()
 
 # The workspace that a shared catalog belongs to. An SQLite catalog moves with its workspace, and has "" here.
@@ -149,8 +150,12 @@ class Catalog:
                 with suppress(sa.exc.DBAPIError):  # closing frees it too, but only a moment later
                     db.execute(sa.select(sa.func.pg_advisory_unlock_all()))
 
-    def documents(self) -> dict[str, Held]:
-        return {row[0]: Held(*row) for row in self._select(sa.select(_documents))}
+    def documents(self, ids: Collection[str] | None = None) -> dict[str, Held]:
+        """All documents, or at least those with the ids."""
+        query = sa.select(_documents)
+        if ids is not None and len(ids) <= _PARAMETERS:
+            query = query.where(_documents.c.id.in_(ids))
+        return {row[0]: Held(*row) for row in self._select(query)}
 
     def sources(self) -> dict[str, str]:
         return {row.path: row.stamp for row in self._select(sa.select(_sources))}

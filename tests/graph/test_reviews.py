@@ -91,7 +91,7 @@ def test_verdicts_are_labels_for_the_next_model(demo, tmp_path):
     project.review("Ada Lovelace", "birthPlace", "London", "reject")
     workspace = Workspace(project.settings.workspace)
     job = Job(project.settings, kb=workspace.current().kb)
-    job = reviews.with_verdicts(job, workspace.catalog.documents(), job.sentences)
+    job = reviews.with_verdicts(job, job.sentences)
     fold = training.plan_folds(job, workspace.current().shards)[0]
     fold = replace(fold, plan=replace(fold.plan, folds=[[]]))
     training.make_bags(fold)
