@@ -44,7 +44,7 @@ def train(run: Runner, job: Job, shards: list[str], notes: list[str]) -> str:
     fit("mlnrnn")
     fit("selector")
     if job.settings.second_look:
-        for fold in folds if job.settings.active_teacher else ():
+        for fold in folds if job.settings.active_checker else ():
             run.call(check_labels, fold=fold)
         fit("reader")
     for fold in folds:

@@ -18,8 +18,8 @@ from kgpop.errors import InputError
 from kgpop.locations import is_remote, location
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-DEFAULT_CHECKER = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
-DEFAULT_TEACHER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_DEPUTY = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+DEFAULT_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -30,8 +30,8 @@ def _schema(term: str) -> list[str]:
     return [f"http://schema.org/{term}", f"https://schema.org/{term}"]
 
 
-def _teacher_for(given: dict[str, Any]) -> str:
-    return DEFAULT_TEACHER if given["checker"] == DEFAULT_CHECKER else str(given["checker"])
+def _deputy_for(given: dict[str, Any]) -> str:
+    return DEFAULT_DEPUTY if given["checker"] == DEFAULT_CHECKER else ""
 
 
 def _as_list(value: Any) -> Any:
@@ -109,10 +109,11 @@ class Settings(BaseSettings):
     spacy_model: str = "en_core_web_md"
     encoder: str = DEFAULT_ENCODER
     encoder_layers: int = Field(default_factory=lambda given: 3 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
+    encoder_heads: int = Field(default_factory=lambda given: 6 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
     encoder_neurons: int = Field(default_factory=lambda given: 512 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
     second_look: bool = True
     checker: str = DEFAULT_CHECKER
-    teacher: str = Field(default_factory=_teacher_for)
+    deputy: str = Field(default_factory=_deputy_for)
     claims: dict[str, Annotated[str, Field(pattern=r"\{subject\}.*\{object\}|\{object\}.*\{subject\}")]] = {}
     min_aligned_facts: int = Field(20, ge=3)
     seed: int = 0
@@ -134,10 +135,6 @@ class Settings(BaseSettings):
     @property
     def active_checker(self) -> str:
         return self.checker if self._has_claims else ""
-
-    @property
-    def active_teacher(self) -> str:
-        return self.teacher if self._has_claims else ""
 
     @property
     def _has_claims(self) -> bool:

@@ -1,5 +1,5 @@
 -- A row is a relation that IKSA reads in a pair of the training sample. Of each relation's, up to $true_asked that the
--- KB has are put to the teacher, and an eighth of the others, within $others_asked, the likelier ones more often.
+-- KB has are put to the checker, and an eighth of the others, within $others_asked, the likelier ones more often.
 WITH
 read AS (
     SELECT input, key, instances.start, instances.text, head, tail, unnest(readings, recursive := true)

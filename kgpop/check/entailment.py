@@ -1,11 +1,12 @@
 """Run the entailment model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kgpop.check.claims import Question
 from kgpop.errors import InputError
@@ -21,38 +22,62 @@ _FARTHEST = 48  # tokens; see _shorten_distances
 
 
 def entailments(questions: Sequence[Question], checker: str, device: Device) -> np.ndarray:
-    """The probability that each premise entails its claim. A batch has one padded length, so none depends on it."""
-    distinct = {one: number for number, one in enumerate(dict.fromkeys(questions))}
-    if not distinct:
+    """The probability that each premise entails its claim."""
+    if not questions:
         return np.empty(0, np.float32)
-    model, tokenizer, label = _load(checker, device)
+    model, tokenizer, label = _load_checker(checker, device)
+    return read_all(questions, tokenizer, lambda batch, _: model(**batch).logits.float().softmax(1)[:, label], device)
+
+
+def read_all(
+    questions: Sequence[Question], tokenizer: Any, network: Callable[[Any, Tensor], Tensor], device: Device
+) -> np.ndarray:
+    """A row for each question, from a network that is given a batch and the mask of its claims' tokens.
+
+    A batch has one padded length, so no row depends on it.
+    """
+    distinct = {one: number for number, one in enumerate(dict.fromkeys(questions))}
     encoded = tokenizer(*map(list, zip(*distinct, strict=True)), truncation=True, max_length=_MAX_TOKENS)
     widths = np.array([-(-len(ids) // _PAD_TO) * _PAD_TO for ids in encoded["input_ids"]])
-    scores = np.empty(len(distinct), np.float32)
+    results: dict[int, np.ndarray] = {}
 
     @torch.inference_mode()
     def read(rows: np.ndarray) -> None:
-        some = {name: [column[row] for row in rows] for name, column in encoded.items()}
-        batch = tokenizer.pad(some, padding="max_length", max_length=int(widths[rows[0]]), return_tensors="pt")
+        some, width = {name: [column[row] for row in rows] for name, column in encoded.items()}, int(widths[rows[0]])
+        batch = tokenizer.pad(some, padding="max_length", max_length=width, padding_side="right", return_tensors="pt")
+        starts = torch.tensor([encoded.sequence_ids(row).index(1) for row in rows])
+        is_claim = (torch.arange(width) >= starts[:, None]) & batch["attention_mask"].bool()
         with device.frozen(spread=True):
-            scores[rows] = model(**batch.to(device.name)).logits.float().softmax(1)[:, label].cpu().numpy()
+            results.update(
+                zip(rows, network(batch.to(device.name), is_claim.to(device.name)).cpu().numpy(), strict=True)
+            )
 
     batches = list(equal_sized(widths, device.batch(_BATCH_TOKENS)))
     for _ in track(device.map(partial(in_halves, read), batches), "check", unit="batches", total=len(batches)):
         pass
-    return scores[[distinct[one] for one in questions]]
+    return np.stack([results[distinct[one]] for one in questions])
+
+
+def prepare(model: Any, device: Device) -> Any:
+    """Put a loaded model on the device, ready for short texts."""
+    if _is_deberta(model):
+        _shorten_distances(model.base_model.encoder)
+    return model.to(device.name, device.dtype).eval()
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, device: Device) -> tuple[Any, Any, int]:
-    model, tokenizer = load_pretrained("checker or teacher", name, "AutoModelForSequenceClassification")
+def _load_checker(name: str, device: Device) -> tuple[Any, Any, int]:
+    model, tokenizer = load_pretrained("checker", name, "AutoModelForSequenceClassification")
     labels = {label.lower(): int(number) for number, label in model.config.id2label.items()}
     if "entailment" not in labels:
-        raise InputError(f"The model {name!r} has no label 'entailment'. Name one that was trained for NLI.")
-    if getattr(model.config, "position_buckets", 0) >= 2 * _FARTHEST:
-        _shorten_distances(model.base_model.encoder)
+        raise InputError(f"The checker {name!r} has no label 'entailment'. Name a model that was trained for NLI.")
+    if _is_deberta(model):
         model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token_only)
-    return model.to(device.name, device.dtype).eval(), tokenizer, labels["entailment"]
+    return prepare(model, device), tokenizer, labels["entailment"]
+
+
+def _is_deberta(model: Any) -> bool:
+    return bool(getattr(model.config, "position_buckets", 0) >= 2 * _FARTHEST)
 
 
 def _shorten_distances(encoder: Any) -> None:

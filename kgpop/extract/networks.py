@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from safetensors.torch import load, save
-from torch import nn
+from torch import Tensor, nn
 
 from kgpop.bags.relations import Relation
 from kgpop.extract.sieve import Sieve
@@ -17,6 +17,7 @@ from kgpop.models.extractor import Extractor
 from kgpop.models.selector import Selector
 from kgpop.reader.network import Reader
 from kgpop.reader.pretrained import build_encoder, describe_encoder
+from kgpop.reader.pruning import fit_to
 from kgpop.reader.vocabulary import Vocabulary
 
 N = TypeVar("N", bound=nn.Module)
@@ -72,8 +73,8 @@ class Networks:
     def reader(self) -> Reader | None:
         if not self.has("reader"):
             return None
-        encoder = build_encoder(self._config("reader"))
-        return self._load("reader", Reader(encoder, cues=len(self.cues), relations=len(self.relations)))
+        reader = Reader(build_encoder(self._config("reader")), cues=len(self.cues), relations=len(self.relations))
+        return self._load("reader", fit_to(reader, self._weights("reader")))
 
     @cached_property
     def sieve(self) -> Sieve | None:
@@ -88,6 +89,9 @@ class Networks:
         write_bytes(self.folder / f"{name}.safetensors", save(weights))
         write_bytes(self.folder / f"{name}.json", json.dumps(config, indent=1).encode())
 
+    def _weights(self, name: str) -> dict[str, Tensor]:
+        return load((self.folder / f"{name}.safetensors").read_bytes())
+
     def _load(self, name: str, network: N) -> N:
-        network.load_state_dict(load((self.folder / f"{name}.safetensors").read_bytes()))
+        network.load_state_dict(self._weights(name))
         return network.eval()

@@ -72,21 +72,23 @@ def fit_reader(
     corrections: list[pa.Table],
     *,
     encoder: Any,
+    heads: int,
     neurons: int,
     seed: int,
     device: Device,
 ) -> None:
-    """`corrections` are the teacher's and the reviewers', for `Lessons.corrected`."""
+    """`corrections` are the checker's and the reviewers', for `Lessons.corrected`."""
     examples, vocabulary = load_examples(sample, networks.relations, networks.cues), networks.vocabulary
     lessons = Lessons.of(examples, _clean_labels(networks, examples, device))
     for checked in filter(len, corrections):
         lessons = lessons.corrected(checked, examples.sentences)
     passages = Passages(examples.sentences, lessons.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
-    epochs, batch_size = _schedule(len(passages.widths), epochs=2, largest_batch=48, steps=220)
+    is_pruned = bool(heads or neurons) and len(passages.widths) >= _ENOUGH_TO_PRUNE
+    epochs, batch_size = _schedule(len(passages.widths), epochs=3 if is_pruned else 2, largest_batch=48, steps=220)
     torch.manual_seed(seed)
     reader = Reader(encoder, cues=len(networks.cues), relations=len(networks.relations))
-    if neurons and len(passages.widths) >= _ENOUGH_TO_PRUNE:
-        prune(reader, passages, neurons, device)
+    if is_pruned:
+        prune(reader, passages, device, heads=heads, neurons=neurons)
     schedule = {"epochs": epochs, "batch_size": batch_size, "seed": seed}
     train_reader(reader, passages, lessons, mask_id=vocabulary.mask_id, device=device, **schedule)
     networks.save_reader(reader)

@@ -14,7 +14,7 @@ from kgpop.workspace.schemas import CHECKS
 CONFIRMED = 0.75  # the entailment at which no further sentence is tried
 CERTAIN = 0.9  # and at which the confidence loses nothing
 SENTENCES_TRIED = 3
-LOWEST_SURE = 0.8
+_LOWEST_SURE = 0.8
 _NEVER_SURE = 2.0
 _WELL_LEARNED = 1000  # aligned facts, from which a relation's clear statements are always spared
 _TOLERATED = 0.05  # a range of scores is spared only if less than this share of it is unconfirmed
@@ -35,14 +35,14 @@ def check(doubtful: pa.Table, templates: list[str], ask: Callable[[Sequence[Ques
 
 def sure_unaudited(relations: list[Relation]) -> list[float]:
     """For each relation, the text's score from which a candidate is spared the checker."""
-    return [LOWEST_SURE if relation.facts >= _WELL_LEARNED else _NEVER_SURE for relation in relations]
+    return [_LOWEST_SURE if relation.facts >= _WELL_LEARNED else _NEVER_SURE for relation in relations]
 
 
 def sure_audited(relations: list[Relation], scores: np.ndarray, checks: pa.Table) -> list[float]:
-    """Also spare the scores at which the teacher confirms nearly all. The audited come highest score first."""
+    """Also spare the scores at which the checker confirms nearly all. The audited come highest score first."""
     sure, is_unconfirmed = sure_unaudited(relations), checks["entailment"].to_numpy() < CONFIRMED
     for number in range(len(relations)):
-        own = checks["relation"].to_numpy() == number
+        own = (checks["relation"].to_numpy() == number) & (scores >= _LOWEST_SURE)
         gains = np.cumsum(_TOLERATED - is_unconfirmed[own])
         if gains.max(initial=0) >= 1:  # or one more failure would have undone it
             sure[number] = float(scores[own][gains.argmax()])

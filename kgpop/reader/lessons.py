@@ -1,4 +1,4 @@
-"""What the reader learns from. The KB says what is true, and the teacher corrects that to what is stated."""
+"""What the reader learns from. The KB says what is true, and the checker corrects that to what is stated."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,8 +9,8 @@ import pyarrow as pa
 from kgpop.bags.examples import Examples
 from kgpop.bags.sentences import Sentences
 
-_STATED, _NOT_STATED = 0.7, 0.2  # by the teacher; between them it has no say
-_CONTRADICTED = 0.9  # a denial this strong outweighs the teacher
+_STATED, _NOT_STATED = 0.7, 0.2  # by the checker; between them it has no say
+_CONTRADICTED = 0.9  # a denial this strong outweighs the checker
 _FULL_WEIGHT_INSTANCES = 4  # a larger bag's instances share this much weight, so that hub pairs do not rule
 _UNREAD = 0.3  # the weight against a relation that IKSA does not read in a pair with a new entity
 

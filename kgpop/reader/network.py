@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from kgpop.models.device import Device, in_halves
-from kgpop.models.ragged import equal_sized
 from kgpop.models.transformer import prepare_for_tuning
 from kgpop.reader.passages import Batch, Passages
 
@@ -18,7 +17,6 @@ _HIDDEN = 256
 _CONTEXT = 64
 _MAX_DISTANCE = 24
 _CROSSED = 3  # none, one, or more
-_BATCH_UNITS = 2048
 
 
 class Reader(nn.Module):
@@ -69,7 +67,7 @@ class Reader(nn.Module):
 
     @torch.inference_mode()
     def read(self, passages: Passages, device: Device) -> np.ndarray:
-        """Each pair's probability for each relation. A batch has one padded length, so no result depends on it."""
+        """Each pair's probability for each relation."""
         self.eval().to(device.name)
         scores = np.empty((len(passages.passage), self.output.out_features), np.float32)
 
@@ -78,7 +76,7 @@ class Reader(nn.Module):
             with device.frozen():
                 scores[pairs] = self(batch, device).sigmoid().cpu().numpy()
 
-        for chosen in equal_sized(passages.widths, device.batch(_BATCH_UNITS)):
+        for chosen in passages.batches(np.arange(len(passages.widths)), device):
             in_halves(score, chosen)
         return scores
 

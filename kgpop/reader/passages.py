@@ -1,16 +1,20 @@
 """The transformer's input. A name is one unit, and all pairs of a sentence share one pass over it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from kgpop.bags.sentences import Sentences
+from kgpop.models.device import Device
 from kgpop.models.instances import Windows, cut_windows
-from kgpop.models.ragged import offsets_of, padded, ranges
+from kgpop.models.ragged import equal_sized, offsets_of, padded, ranges
 from kgpop.reader.vocabulary import Pieces, Vocabulary
 
 MAX_UNITS = 126  # a longer sentence is read in windows around each pair
 _MARGIN = 16
+_TAIL = 5  # units read after the last mention that is in a pair
+_BATCH_UNITS = 2048
 _NAME_PIECES = 8
 _PAD_TO = 2
 _NAMES = ("name", "short", "acronym", "date")
@@ -57,6 +61,8 @@ class Passages:
         bounds, sentence = unit_offsets[sentences.offsets], home[pairs[:, 0]]
         base, length = bounds[sentence], np.diff(bounds)[sentence]
         places = mention_units[pairs] - base[:, None]
+        np.maximum.at(farthest := np.zeros_like(bounds), sentence, places.max(1))
+        length = np.minimum(length, farthest[sentence] + 1 + _TAIL)
         cut = cut_windows(np.stack([places, places + 1], 2), length, limit=MAX_UNITS, margin=_MARGIN)
         whole = Windows(0 * length, length, 0 * length, length)
         own = Windows(*np.where(length <= MAX_UNITS, whole, cut))
@@ -67,6 +73,10 @@ class Passages:
         self._pair_offsets = offsets_of(np.bincount(passage))
         self.passage = passage  # of each pair
         self.widths = -(-(self._windows.length + 2) // _PAD_TO) * _PAD_TO  # of each passage, with its edges, padded
+
+    def batches(self, chosen: np.ndarray, device: Device) -> Iterator[np.ndarray]:
+        """Group the chosen passages by their padded length, so that no result depends on its batch."""
+        return (chosen[rows] for rows in equal_sized(self.widths[chosen], device.batch(_BATCH_UNITS)))
 
     def batch(self, chosen: np.ndarray) -> tuple[Batch, np.ndarray]:
         """Return the chosen passages, and the numbers of the pairs in them."""

@@ -15,11 +15,11 @@ def load_pretrained(setting: str, name: str, auto_class: str, layers: int = 0) -
     transformers.logging.disable_progress_bar()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        loader = getattr(transformers, auto_class)
-        model = loader.from_pretrained(name, use_safetensors=True, dtype="float32")
+        config = transformers.AutoConfig.from_pretrained(name)
         if layers:
-            first = min(layers, model.config.num_hidden_layers)
-            model = loader.from_pretrained(name, use_safetensors=True, dtype="float32", num_hidden_layers=first)
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+        loader = getattr(transformers, auto_class)
+        model = loader.from_pretrained(name, config=config, use_safetensors=True, dtype="float32")
     except (OSError, ValueError) as error:
         raise InputError(
             f"The {setting} {name!r} cannot be loaded: {error}\n"

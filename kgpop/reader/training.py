@@ -1,4 +1,4 @@
-"""Fine-tune the reader on sentences whose labels the RL selector and the teacher have cleaned."""
+"""Fine-tune the reader on sentences whose labels the RL selector and the checker have cleaned."""
 
 import numpy as np
 import torch

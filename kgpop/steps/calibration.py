@@ -1,12 +1,15 @@
 """Judge trained networks on what they never trained on: fit their fuser, audit them, and compare two models."""
 
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgpop.check.claims import Question
+from kgpop.check.deputy import Deputy
+from kgpop.check.entailment import entailments
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse import checking
 from kgpop.fuse.candidates import fuse, judge
@@ -61,19 +64,31 @@ def fit_fuser(folds: list[Fold]) -> float:
 
 
 def audit(fold: Fold) -> None:
-    """Learn from which score on the teacher agrees with the networks, on sentences that they never trained on."""
+    """Ask the checker about sentences that the networks never trained on.
+
+    Its answers show from which score on it agrees with the networks, and teach its deputy.
+    """
     job, relations, shards = fold.job, fold.plan.relations, fold.job.workspace.shards
-    sure = checking.sure_unaudited(relations)
-    if not job.settings.active_teacher:
+    sure, settings = checking.sure_unaudited(relations), job.settings
+    if not settings.active_checker:
         checking.save_sure(fold.folder, sure)
         return
+    answers: dict[Question, float] = {}
+
+    def ask(questions: Sequence[Question]) -> np.ndarray:
+        given = entailments(questions, settings.checker, job.device)
+        answers.update(zip(questions, given.tolist(), strict=True))
+        return given
+
     unseen = shards.path(fold.stage, "unseen")
-    with job.engine(instances=unseen, before=NO_CANDIDATES) as db, threads(job.settings.workers):
+    with job.engine(instances=unseen, before=NO_CANDIDATES) as db, threads(settings.workers):
         db.attach(candidates=score_bags(db, networks(fold.folder), job.device).read_all())
         db.attach(fused=fuse(db, relations, Fuser.load(fold.folder)).read_all())
         find_doubtful(db, job, relations, [relation.iri for relation in relations], sure)
-        audited = db.table("audit_candidates", count=_AUDITED_CANDIDATES, lowest=checking.LOWEST_SURE)
-        checks = checking.check(audited, job.templates(relations), partial(job.ask, job.settings.teacher))
+        audited = db.table("audit_candidates", count=_AUDITED_CANDIDATES)
+        checks = checking.check(audited, job.templates(relations), ask)
+        if deputy := settings.deputy and Deputy.fit(settings.deputy, job.checker_key(relations), answers, job.device):
+            deputy.save(fold.folder)
     checking.save_sure(fold.folder, checking.sure_audited(relations, audited["score"].to_numpy(), checks))
 
 

@@ -18,7 +18,7 @@ from kgpop.workspace.schemas import CHECKS
 
 STAGE = "checks"
 _DOUBTS = "doubts"
-_SHARD_ROWS = 600
+_SHARD_ROWS = 400
 
 
 def list_doubts(job: Job, draft: Snapshot) -> list[str]:
@@ -32,9 +32,15 @@ def list_doubts(job: Job, draft: Snapshot) -> list[str]:
 
 
 def check_shard(job: Job, shard: str) -> None:
-    shards = job.workspace.shards
-    ask = partial(job.ask, job.settings.checker)
-    shards.write(STAGE, shard, checking.check(shards.read(_DOUBTS, shard), job.templates(job.relations), ask))
+    """The model's deputy answers, unless it learned from another checker or other claims."""
+    from kgpop.check.deputy import Deputy
+    from kgpop.check.entailment import entailments
+
+    shards, deputy = job.workspace.shards, Deputy.load(job.model_folder)
+    stands_in = deputy and deputy.stands_for == job.checker_key(job.relations)
+    answer = deputy.entailments if deputy and stands_in else partial(entailments, checker=job.settings.checker)
+    doubtful, ask = shards.read(_DOUBTS, shard), partial(answer, device=job.device)
+    shards.write(STAGE, shard, checking.check(doubtful, job.templates(job.relations), ask))
 
 
 def collect(job: Job, draft: Snapshot, shards: list[str]) -> None:
@@ -51,7 +57,7 @@ def find_doubtful(db: Engine, job: Job, relations: list[Relation], predicates: l
         "doubtful",
         sentences=checking.SENTENCES_TRIED,
         templates=job.templates(relations),
-        checker=key(settings.checker, settings.precision),
+        checker=key(job.checker_key(relations), job.model, settings.precision),
         min_confidence=settings.min_confidence,
         predicates=predicates,
         sure=sure,

@@ -1,17 +1,15 @@
 """What every task is given, and the names under which stages store their output."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import pyarrow as pa
 
 from kgpop.bags.relations import Relation
-from kgpop.check.claims import Question, template_of
+from kgpop.check.claims import template_of
 from kgpop.kb import tables
 from kgpop.settings import Settings
 from kgpop.workspace import models
@@ -93,10 +91,9 @@ class Job:
         claims = self.settings.claims
         return [claims.get(r.iri) or claims.get(r.label) or template_of(r.label) for r in relations]
 
-    def ask(self, model: str, questions: Sequence[Question]) -> np.ndarray:
-        from kgpop.check.entailment import entailments
-
-        return entailments(questions, model, self.device)
+    def checker_key(self, relations: list[Relation]) -> str:
+        """What a deputy has to have learned from, if it is to stand in for the checker."""
+        return key(self.settings.checker, self.settings.deputy, self.templates(relations))
 
     def engine(self, **views: Any) -> AbstractContextManager[Engine]:
         """An engine with the KB's tables, the `verdicts` and the given views."""
@@ -108,7 +105,8 @@ class Job:
 
     def graph_inputs(self, shards: list[str], predicates: list[str]) -> str:
         settings = self.settings
-        published = settings.min_confidence, settings.include_kb, settings.active_checker, settings.claims
+        checked = settings.active_checker, settings.deputy, settings.claims
+        published = settings.min_confidence, settings.include_kb, checked
         return _name("graph", self.instances, shards, predicates, published)
 
 

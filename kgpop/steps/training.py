@@ -11,6 +11,7 @@ import pyarrow as pa
 from kgpop.bags.examples import TABLES, sample_examples
 from kgpop.bags.relations import Plan, plan_training, read_wanted
 from kgpop.check.claims import question
+from kgpop.check.entailment import entailments
 from kgpop.extract import training
 from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
@@ -26,8 +27,8 @@ _SLICE = 2000  # sentences
 _UNSEEN_SENTENCES = 50_000
 _ASKED = {"true_asked": 300, "others_asked": [400, 1200]}  # see sql/lesson_candidates.sql
 _TRAINED_WITH = {
-    *("encoder", "encoder_layers", "encoder_neurons", "second_look"),
-    *("teacher", "claims", "seed", "spacy_model", "language"),
+    *("encoder", "encoder_layers", "encoder_heads", "encoder_neurons", "second_look"),
+    *("checker", "deputy", "claims", "seed", "spacy_model", "language"),
 }
 
 
@@ -89,16 +90,15 @@ def train_network(fold: Fold, name: str) -> None:
         elif name == "selector":
             training.fit_selector(trained, sample, **common)
         else:
-            sources = ("checked", "reviewed") if settings.active_teacher else ("reviewed",)
+            sources = ("checked", "reviewed") if settings.active_checker else ("reviewed",)
             corrections = [fold.job.workspace.shards.read(fold.stage, source) for source in sources]
             encoder = load_encoder(settings.encoder, layers=settings.encoder_layers)[0]
-            training.fit_reader(
-                trained, sample, corrections, encoder=encoder, neurons=settings.encoder_neurons, **common
-            )
+            common |= {"heads": settings.encoder_heads, "neurons": settings.encoder_neurons}
+            training.fit_reader(trained, sample, corrections, encoder=encoder, **common)
 
 
 def check_labels(fold: Fold) -> None:
-    """Ask the teacher whether sentences of the sample state the relations that IKSA reads in them."""
+    """Ask the checker whether sentences of the sample state the relations that IKSA reads in them."""
     job, shards = fold.job, fold.job.workspace.shards
     if shards.exists(fold.stage, "checked"):
         return
@@ -110,7 +110,7 @@ def check_labels(fold: Fold) -> None:
     entailment = np.full(len(rows), np.nan, np.float32)
     questions = [question(row, templates[row["relation"]]) for row in rows.filter(is_asked).to_pylist()]
     with threads(job.settings.workers):
-        entailment[is_asked] = job.ask(job.settings.teacher, questions)
+        entailment[is_asked] = entailments(questions, job.settings.checker, job.device)
     shards.write(fold.stage, "checked", rows.append_column("entailment", [entailment]))
 
 

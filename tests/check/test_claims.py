@@ -48,11 +48,10 @@ def test_a_pronoun_gives_way_to_its_name_and_asides_are_left_out():
     assert asked == ("Leo's home was in {object} Rome.", "Leo in Rome")
 
 
-@pytest.mark.parametrize("setting", ["checker", "teacher"])
-def test_an_entailment_model_tells_what_is_stated_from_what_is_only_likely(setting):
+def test_the_checker_tells_what_is_stated_from_what_is_only_likely():
     texts = ["Ida Roe died at home in Ghent in 1950.", "Ida Roe lived and wrote in Ghent for years."]
     questions = [question(cited(text, "Ida Roe", "Ghent"), template_of("place of death")) for text in texts]
-    stated, likely = entailments(questions, getattr(Settings(), setting), Device.choose())
+    stated, likely = entailments(questions, Settings().checker, Device.choose())
     assert stated > 0.9 and likely < 0.2
 
 
@@ -60,8 +59,3 @@ def test_a_later_member_of_a_list_is_not_claimed_to_be_the_only_one():
     text, template = "Acme was founded by Ann and her son Bob.", template_of("founder")
     claims = [question(cited(text, "Acme", name), template).claim for name in ("Ann", "Bob")]
     assert claims == ["Ann is the founder of Acme.", "Bob is one founder of Acme."]
-
-
-@pytest.mark.parametrize("checker", ["", "our/multilingual-model"])
-def test_a_checker_of_the_users_choice_also_teaches(checker):
-    assert Settings(checker=checker).teacher == checker

@@ -8,7 +8,7 @@ from kgpop.models.device import Device
 from kgpop.reader.network import Reader
 from kgpop.reader.passages import MAX_UNITS, Passages
 from kgpop.reader.pretrained import build_encoder, describe_encoder, load_encoder
-from kgpop.reader.pruning import prune
+from kgpop.reader.pruning import fit_to, prune
 from kgpop.reader.vocabulary import Vocabulary
 from kgpop.settings import DEFAULT_ENCODER
 from kgpop.workspace.engine import engine
@@ -64,11 +64,12 @@ def test_a_pruned_reader_reads_much_as_before_and_loads_from_its_description(par
     torch.manual_seed(0)
     reader = Reader(load_encoder(DEFAULT_ENCODER, layers=2)[0], cues=1, relations=4)
     whole = logit(reader.read(read, Device()))
-    prune(reader, read, 128, Device())
+    prune(reader, read, Device(), heads=8, neurons=128)
     pruned = reader.read(read, Device())
     assert np.abs(logit(pruned) - whole).mean() < 0.2 * whole.std(0).mean()
 
     loaded = Reader(build_encoder(describe_encoder(reader.encoder)), cues=1, relations=4)
-    loaded.load_state_dict(reader.state_dict())
-    assert loaded.encoder.config.intermediate_size == 128
+    fit_to(loaded, reader.state_dict()).load_state_dict(reader.state_dict())
+    layer = loaded.encoder.encoder.layer[1]
+    assert (layer.attention.self.key.out_features, layer.output.dense.in_features) == (8 * 32, 128)
     assert loaded.read(read, Device()) == pytest.approx(pruned)
