@@ -16,7 +16,7 @@ from kgpop.reader.passages import Passages
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.schemas import INSTANCES
 
-_PLAUSIBLE = 0.1  # by IKSA, for a pair to be kept, whatever the reader says
+_PLAUSIBLE = 0.02  # by IKSA, for a pair to be kept, whatever the reader says
 _PROMISING = 0.3  # for some pair of its sentence, since the second look costs by the sentence
 _SUREST = 0.9999
 _WORTH_KEEPING = 0.2  # by the last network to read it
@@ -69,16 +69,19 @@ class _FirstLook:
         self._is_read[unread] = True
         return self.scores[rows].sum(1)
 
+    def read_all(self) -> np.ndarray:
+        self.plausibility(np.arange(len(self.scores)))
+        return self.scores
+
 
 def _promising(first: _FirstLook, sentence: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
     """The pairs of the sentences that have a promising one. The sieve's favourite is tried first, and mostly is."""
 
     def sentences_with_one(rows: np.ndarray) -> np.ndarray:
-        plausibility = first.plausibility(rows)
-        promise = logit(plausibility.clip(max=_SUREST))
+        promise = logit(first.plausibility(rows).clip(max=_SUREST))
         if odds is not None:  # the two err differently, so their mean is sharper than either
             promise = (promise + odds[rows]) / 2
-        return sentence[rows[(plausibility >= _PLAUSIBLE) & (promise >= logit(_PROMISING))]]
+        return sentence[rows[promise >= logit(_PROMISING)]]
 
     order = np.arange(len(sentence)) if odds is None else np.argsort(-odds)
     found = np.isin(sentence, sentences_with_one(order[np.unique(sentence[order], return_index=True)[1]]))
@@ -97,12 +100,14 @@ def _read(
         pairs, mentions, fits, odds = pairs.filter(passes), mentions[passes], fits[passes], odds[passes]
     instances = sentences.instances(mentions)
     first = _FirstLook(networks.mlnrnn, instances, words, fits, device)
-    rows, scores = np.arange(len(pairs)), first.scores
-    if networks.reader and len(rows := _promising(first, instances.sentence, odds)):
-        scores = np.zeros_like(scores)
-        passages = Passages(sentences, mentions[rows], pieces, vocabulary)
-        scores[rows] = networks.reader.read(passages, device) * fits[rows]
-        rows = rows[scores[rows].max(1) >= _WORTH_KEEPING]
+    if networks.reader is None:
+        rows, scores = np.arange(len(pairs)), first.read_all()
+    else:
+        rows, scores = _promising(first, instances.sentence, odds), np.zeros(fits.shape, np.float32)
+        if len(rows):
+            scores[rows] = networks.reader.read(Passages(sentences, mentions[rows], pieces, vocabulary), device)
+        scores *= fits
+    rows = rows[scores[rows].max(1) >= _WORTH_KEEPING]
     if not len(rows := rows[first.plausibility(rows) >= _PLAUSIBLE]):
         return None
     scores, vectors, keywords = scores[rows], first.vectors[rows], first.keywords[rows]
@@ -115,4 +120,4 @@ def _read(
         "keywords": pa.LargeListArray.from_arrays(offsets_of((keywords >= 0).sum(1)), keywords[keywords >= 0]),
         "vector": pa.Array.from_buffers(pa.binary(width), len(rows), [None, pa.py_buffer(vectors)]),
     }
-    return pa.table(columns).filter(counts > 0)
+    return pa.table(columns)

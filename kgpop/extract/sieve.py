@@ -16,7 +16,7 @@ _BETWEEN = np.arange(16)  # words before the later mention
 _MENTIONS_APART, _TOKENS_APART = 8, 32
 _EPOCHS, _BATCH, _RATE = 2, 512, 0.005
 _HELD_BACK = 5  # one sentence in this many sets the bar
-_KEPT = 0.975  # of the pairs that state something
+_KEPT = 0.985  # of the pairs that state something
 
 
 @dataclass(frozen=True)

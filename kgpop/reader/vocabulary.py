@@ -10,7 +10,7 @@ from safetensors.torch import load, save
 from tokenizers import Tokenizer
 from torch.nn import functional as F
 
-from kgpop.models.ragged import offsets_of
+from kgpop.models.ragged import offsets_of, ranges
 
 _MAX_PIECES = 6  # of one word
 
@@ -50,10 +50,11 @@ class Vocabulary:
         return [ids[0], ids[-1]]
 
     def pieces(self, words: list[str]) -> Pieces:
-        encodings = self.tokenizer.encode_batch_fast([f" {word}" for word in words], add_special_tokens=False)
-        lists = [encoding.ids[:_MAX_PIECES] or [self.mask_id] for encoding in encodings]
-        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
-        return Pieces(np.fromiter((piece for ids in lists for piece in ids), np.int64), offsets_of(sizes))
+        encoding = self.tokenizer.encode([f" {word}" for word in words], is_pretokenized=True, add_special_tokens=False)
+        ids, sizes = np.array(encoding.ids, np.int64), np.bincount(encoding.word_ids, minlength=len(words))
+        starts, kept = offsets_of(sizes)[:-1], sizes.clip(1, _MAX_PIECES)
+        starts[sizes == 0] = len(ids)
+        return Pieces(np.append(ids, self.mask_id)[ranges(starts, kept)], offsets_of(kept))
 
     def vectors(self, words: list[str], pieces: Pieces | None = None) -> np.ndarray:
         """[words, width]. The last column marks a capital, which the pieces may have lost."""

@@ -1,6 +1,10 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import logit
 
 from kgpop.bags.sentences import Sentences
@@ -73,3 +77,11 @@ def test_a_pruned_reader_reads_much_as_before_and_loads_from_its_description(par
     layer = loaded.encoder.encoder.layer[1]
     assert (layer.attention.self.key.out_features, layer.output.dense.in_features) == (8 * 32, 128)
     assert loaded.read(read, Device()) == pytest.approx(pruned)
+
+
+@given(st.lists(st.text(min_size=1, max_size=30) | st.sampled_from(["\u200b", "[SEP]", "London"]), max_size=8))
+def test_each_word_has_its_own_first_pieces_or_else_the_mask(parts, words):
+    tokenizer = parts[2]
+    pieces = Vocabulary(tokenizer, 103, torch.empty(0)).pieces(words)
+    expected = [tokenizer.encode(f" {word}", add_special_tokens=False).ids[:6] or [103] for word in words]
+    assert [pieces.ids[start:end].tolist() for start, end in pairwise(pieces.offsets)] == expected
