@@ -109,8 +109,8 @@ class Settings(BaseSettings):
     spacy_model: str = "en_core_web_md"
     encoder: str = DEFAULT_ENCODER
     encoder_layers: int = Field(default_factory=lambda given: 3 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
-    encoder_heads: int = Field(default_factory=lambda given: 6 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
-    encoder_neurons: int = Field(default_factory=lambda given: 512 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
+    encoder_heads: int = Field(default_factory=lambda given: 4 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
+    encoder_neurons: int = Field(default_factory=lambda given: 384 * (given["encoder"] == DEFAULT_ENCODER), ge=0)
     second_look: bool = True
     checker: str = DEFAULT_CHECKER
     deputy: str = Field(default_factory=_deputy_for)

@@ -45,7 +45,8 @@ def template_of(label: str) -> str:
 def question(cited: Mapping[str, Any], template: str) -> Question:
     """Ask about a sentence with its `start`, `text`, each side's `_span` and `_antecedent`, and their `names`.
 
-    A pronoun gives way to its name. Asides and words far from both entities are left out, which saves time.
+    A pronoun gives way to its name. A demonym is followed by it, since the checker doubts that "American" means the
+    United States of America. Asides and words far from both entities are left out, which saves time.
     """
     text, start = cited["text"], cited["start"]
     sides = sorted(zip(("subject", "object"), cited["names"], strict=True), key=lambda side: cited[f"{side[0]}_span"])
@@ -54,8 +55,10 @@ def question(cited: Mapping[str, Any], template: str) -> Question:
         first, last = (offset - start for offset in cited[f"{side}_span"])
         surface = text[first:last]
         names[side] = name or surface
-        is_possessive = surface.lower() in _POSSESSIVES
-        mentions.append(names[side] + "'s" * is_possessive if cited[f"{side}_antecedent"] else surface)
+        if cited[f"{side}_antecedent"]:
+            mentions.append(names[side] + "'s" * (surface.lower() in _POSSESSIVES))
+        else:
+            mentions.append(surface if names[side] == surface else f"{surface} ({name})")
         if side == "object" and _follows_another(text[at:first]):  # the second founder is not "the" founder
             template = template.replace("{object} is the ", "{object} is one ")
         around.append(text[at:first])

@@ -21,6 +21,7 @@ from kgpop.models.device import Device
 from kgpop.progress import logger
 from kgpop.reader.pretrained import load_pretrained
 
+Answers = dict[Question, float]
 _FILE = "deputy.json"
 _LAYERS = 8  # of the default's 12; with 7 it agrees with the checker far less
 _PENALTY = 700.0
@@ -37,12 +38,15 @@ class Deputy:
     bias: float
 
     @classmethod
-    def fit(cls, model: str, stands_for: str, answers: dict[Question, float], device: Device) -> Self | None:
-        """Learn the checker's answers. There is no deputy unless it can tell those that it has not seen."""
+    def fit(cls, model: str, stands_for: str, answers: Answers, device: Device) -> tuple[Self | None, Answers]:
+        """Learn the checker's answers. Return the deputy, and what it answers to each question without having seen it.
+
+        If those are too few or too poor, there is no deputy, and the answers remain the checker's.
+        """
         wanted = np.array(list(answers.values()))
         is_yes = wanted >= 0.5
         if min(is_yes.sum(), (~is_yes).sum()) < _ENOUGH:
-            return None
+            return None, answers
         features, odds = _features(list(answers), model, device), np.empty(len(wanted))
         for held in (np.arange(len(wanted)) % _FOLDS == fold for fold in range(_FOLDS)):
             weights, bias = _regress(features[~held], wanted[~held])
@@ -52,9 +56,9 @@ class Deputy:
             f"The deputy's AUC on {len(wanted):,} of the checker's answers is {auc:.2f}; it needs {_LOWEST_AUC}."
         )
         if auc < _LOWEST_AUC:
-            return None
+            return None, answers
         weights, bias = _regress(features, wanted)
-        return cls(model, stands_for, weights.tolist(), bias)
+        return cls(model, stands_for, weights.tolist(), bias), dict(zip(answers, special.expit(odds), strict=True))
 
     def entailments(self, questions: Sequence[Question], device: Device) -> np.ndarray:
         if not questions:

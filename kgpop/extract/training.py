@@ -84,7 +84,7 @@ def fit_reader(
         lessons = lessons.corrected(checked, examples.sentences)
     passages = Passages(examples.sentences, lessons.pairs, vocabulary.pieces(examples.sentences.words), vocabulary)
     is_pruned = bool(heads or neurons) and len(passages.widths) >= _ENOUGH_TO_PRUNE
-    epochs, batch_size = _schedule(len(passages.widths), epochs=3 if is_pruned else 2, largest_batch=48, steps=220)
+    epochs, batch_size = _schedule(len(passages.widths), epochs=4 if is_pruned else 2, largest_batch=48, steps=220)
     torch.manual_seed(seed)
     reader = Reader(encoder, cues=len(networks.cues), relations=len(networks.relations))
     if is_pruned:

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
-_NARROWEST = 192  # below this, rounding costs more precision than the product saves time
+_NARROWEST = 128  # below this, rounding costs more precision than the product saves time
 _LARGEST_WEIGHT = 64  # AVX2 sums two products in 16 bits, which more would overflow
 _TRAILER = 8  # the bytes after a rounded row, which hold its step and its lowest value
 _HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5] * 5)

@@ -1,6 +1,7 @@
 """Judge trained networks on what they never trained on: fit their fuser, audit them, and compare two models."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgpop.check.claims import Question
-from kgpop.check.deputy import Deputy
+from kgpop.check.deputy import Answers, Deputy
 from kgpop.check.entailment import entailments
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse import checking
@@ -66,14 +67,14 @@ def fit_fuser(folds: list[Fold]) -> float:
 def audit(fold: Fold) -> None:
     """Ask the checker about sentences that the networks never trained on.
 
-    Its answers show from which score on it agrees with the networks, and teach its deputy.
+    Its answers teach its deputy. Those of whichever will check show from which score on the networks need no check.
     """
     job, relations, shards = fold.job, fold.plan.relations, fold.job.workspace.shards
     sure, settings = checking.sure_unaudited(relations), job.settings
     if not settings.active_checker:
         checking.save_sure(fold.folder, sure)
         return
-    answers: dict[Question, float] = {}
+    answers: Answers = {}
 
     def ask(questions: Sequence[Question]) -> np.ndarray:
         given = entailments(questions, settings.checker, job.device)
@@ -86,9 +87,13 @@ def audit(fold: Fold) -> None:
         db.attach(fused=fuse(db, relations, Fuser.load(fold.folder)).read_all())
         find_doubtful(db, job, relations, [relation.iri for relation in relations], sure)
         audited = db.table("audit_candidates", count=_AUDITED_CANDIDATES)
-        checks = checking.check(audited, job.templates(relations), ask)
-        if deputy := settings.deputy and Deputy.fit(settings.deputy, job.checker_key(relations), answers, job.device):
-            deputy.save(fold.folder)
+        check = partial(checking.check, audited, job.templates(relations))
+        checks = check(ask)
+        if settings.deputy:
+            deputy, own = Deputy.fit(settings.deputy, job.checker_key(relations), answers, job.device)
+            if deputy:
+                deputy.save(fold.folder)
+                checks = check(lambda questions: np.array([own.get(one, 0.0) for one in questions]))
     checking.save_sure(fold.folder, checking.sure_audited(relations, audited["score"].to_numpy(), checks))
 
 

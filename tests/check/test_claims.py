@@ -59,3 +59,10 @@ def test_a_later_member_of_a_list_is_not_claimed_to_be_the_only_one():
     text, template = "Acme was founded by Ann and her son Bob.", template_of("founder")
     claims = [question(cited(text, "Acme", name), template).claim for name in ("Ann", "Bob")]
     assert claims == ["Ann is the founder of Acme.", "Bob is one founder of Acme."]
+
+
+def test_the_checker_is_told_what_a_demonym_stands_for():
+    sentence = cited("Ida Roe is an American soccer player.", "Ida Roe", "American")
+    asked = question(sentence | {"names": [None, "United States of America"]}, template_of("country of citizenship"))
+    assert asked.premise == "Ida Roe is an American (United States of America) soccer player."
+    assert entailments([asked], Settings().checker, Device.choose())[0] > 0.75

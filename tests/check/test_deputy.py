@@ -27,7 +27,7 @@ ANSWERS = {asked(person, verb, place): VERBS[verb] for person, verb, place in pr
 
 
 def fit(answers):
-    return Deputy.fit(Settings().deputy, "key", answers, Device.choose())
+    return Deputy.fit(Settings().deputy, "key", answers, Device.choose())[0]
 
 
 def test_a_deputy_answers_new_questions_as_its_checker_would_whatever_their_batch(tmp_path):
