@@ -48,7 +48,9 @@ def prefect_environment(workspace: Path, *, ui_port: int | None = None) -> Itera
             else:
                 address.write_text(f"{origin}/api", "utf-8")
             own = environment | _server_settings(origin, home, has_ui=ui_port is not None)
-            with child(__name__, str(listener.fileno()), env=own, pass_fds=[listener.fileno()], stdout=log, stderr=log):
+            # In its own process group, Ctrl-C does not take it from the clients that are still winding down.
+            options = {"pass_fds": [listener.fileno()], "stdout": log, "stderr": log, "process_group": 0}
+            with child(__name__, str(listener.fileno()), env=own, **options):
                 listener.close()
                 yield environment | {"PREFECT_API_URL": f"{origin}/api"}
     finally:

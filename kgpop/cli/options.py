@@ -8,10 +8,10 @@ from typer import Argument, Option
 Part = Annotated[str, Argument(help="An IRI or a label.")]
 Document = Annotated[str, Argument(help="The document's id.")]
 Workspace = Annotated[Path | None, Option(help="The workspace's folder.", show_default="./workspace")]
-Corpus = Annotated[list[Path] | None, Option(help="A file, folder or glob of documents. Repeatable.")]
+Corpus = Annotated[list[Path] | None, Option(metavar="<path>", help="A file, folder or glob of documents. Repeatable.")]
 Kb = Annotated[
     list[str] | None,
-    Option(metavar="PATH", help="An RDF file, a table, a folder of them, or an endpoint's URL. Repeatable."),
+    Option(metavar="<path>", help="An RDF file, a table, a folder of them, or an endpoint's URL. Repeatable."),
 ]
 Relations = Annotated[Path | None, Option(help="A file with the IRI of each relation to extract, one a line.")]
 Model = Annotated[Path | None, Option(help="A model folder, or a workspace whose current model to use.")]

@@ -20,7 +20,7 @@ _MEDIA = {
 
 
 def status(workspace: options.Workspace = None) -> None:
-    """Show the counts, the current model, recent runs, conflicts, and what was skipped."""
+    """Show the counts, model, recent runs, conflicts and skips."""
     display.status(kgpop.Project(workspace=workspace).status())
 
 
@@ -42,7 +42,7 @@ def query(
 
 
 def text(document: options.Document, workspace: options.Workspace = None) -> None:
-    """Write a document's extracted text, which the evidence's offsets count in."""
+    """Write a document's extracted text. The evidence's offsets count in it."""
     sys.stdout.buffer.write(kgpop.Project(workspace=workspace).text(document).encode())
 
 
@@ -52,12 +52,12 @@ def serve(
     prefect_port: Annotated[int | None, Option(help="The Prefect UI's port.", show_default="any free one")] = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Serve the SPARQL endpoint, the explorer and the Prefect UI, until stopped."""
+    """Serve the SPARQL endpoint, the explorer and the Prefect UI."""
     kgpop.Project(workspace=workspace).serve(port=port, host=host, prefect_port=prefect_port)
 
 
 def explain(subject: Part, predicate: Part, object: Part, workspace: options.Workspace = None) -> None:
-    """Show a triple's evidence and keywords, and why it is or is not published."""
+    """Show a triple's evidence, and why it is or is not published."""
     for explanation in kgpop.Project(workspace=workspace).explain(subject, predicate, object):
         display.explanation(explanation)
 

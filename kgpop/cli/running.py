@@ -14,7 +14,7 @@ def demo(
     workers: options.Workers = None,
     device: options.Device = None,
 ) -> None:
-    """Write a small, model-written sample project into DIR, and run it."""
+    """Write a sample project into DIR, and run it. Its texts are model-written."""
     project = kgpop.Project.demo(folder, workers=workers, device=device)
     display.summary(project.run(), project.settings.workspace)
 
@@ -25,7 +25,7 @@ def init(corpus: options.Corpus = None, kb: options.Kb = None) -> None:
 
 
 def check(corpus: options.Corpus = None, kb: options.Kb = None, relations: options.Relations = None) -> None:
-    """Sample the inputs, and show what a run would read, link and learn. Exits with 1 if it could not train."""
+    """Show what a run would read, link and learn. Tries a sample, and exits with 1 if it could not train."""
     project = kgpop.Project(corpus=corpus, kb=kb, relations=relations)
     found = project.check()
     display.preview(found, project.settings.min_aligned_facts)
@@ -50,7 +50,7 @@ def run(
     device: options.Device = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Read new and changed documents, train if there is no model, and publish the facts."""
+    """Read new and changed documents, and publish their facts. Trains first if there is no model."""
     project = kgpop.Project(**locals())
     display.summary(project.run(), project.settings.workspace)
 
