@@ -70,6 +70,8 @@ def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon)
         found.append([])
         if mention.form != "demonym" or "born" in text.words[mention.last : mention.last + 2]:
             continue
+        if _is_of_another_people(text, mention, lexicon):
+            continue
         before = [at for at in names if mentions[at].last <= mention.first]
         after = [at for at in names if mentions[at].first >= mention.last]
         if after and _leads_to(text.words[mention.last : mentions[after[0]].first], lexicon):
@@ -83,6 +85,14 @@ def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon)
         elif before and verb == "," and mentions[before[-1]].last == article - 1:
             found[-1].append(before[-1])
     return found
+
+
+def _is_of_another_people(text: Text, demonym: Mention, lexicon: Lexicon) -> bool:
+    """As both words are in "American Indian", and the second in "Latin American"."""
+    before = text.word(demonym.first - 1 - (text.word(demonym.first - 1) == "-"))
+    after, own = text.word(demonym.last + (text.word(demonym.last) == "-")), text.key(demonym.first, demonym.last)
+    is_second = f"{before.lower()}_{own}" in lexicon.words["peoples"]
+    return is_second or f"{own}_{after.lower()}" in lexicon.words["peoples"]
 
 
 def _is_modifier(word: str, lexicon: Lexicon) -> bool:

@@ -17,7 +17,7 @@ ex:London rdfs:label "London" ; a schema:City . ex:Warsaw rdfs:label "Warsaw" ; 
 ex:Paris rdfs:label "Paris" ; a schema:City . ex:Nokia rdfs:label "Nokia" ; a schema:Organization .
 ex:Bosch rdfs:label "Bosch" ; a schema:Organization .
 ex:France rdfs:label "France" ; a schema:Country . ex:Spain rdfs:label "Spain" ; a schema:Country .
-ex:Italy rdfs:label "Italy" ; a schema:Country .
+ex:Italy rdfs:label "Italy" ; a schema:Country . ex:India rdfs:label "India" ; a schema:Country .
 """
 TEXTS = [
     "Ada Lovelace was born and died in London.",
@@ -69,6 +69,14 @@ def test_lists_negations_and_plans_give_no_pair(kb, text):
 )
 def test_a_demonym_pairs_only_with_what_it_describes(kb, text, described):
     assert {head for head, tail in pairs(kb, text) if tail == "France"} == described
+
+
+@pytest.mark.parametrize(
+    ("people", "places"), [("Indian", {"India"}), ("West Indian", set()), ("American-Indian", set())]
+)
+def test_a_demonym_within_the_name_of_another_people_gives_no_pair(kb, people, places):
+    found = pairs(kb, f"Ada Lovelace was a famous {people} poet.")
+    assert {tail for head, tail in found if head == "Ada" and tail == "India"} == places
 
 
 def test_a_place_in_a_list_keeps_its_qualifier(kb):
