@@ -19,12 +19,12 @@ import psutil
 KGPOP = str(Path(sys.executable).with_name("kgpop"))
 
 
-def usage(process):
-    """The bytes in use, and the CPU seconds so far of each live process."""
+def usage(process, field):
+    """The bytes of "rss" or "pss" in use, and the CPU seconds so far of each live process."""
     memory, cpu = 0, {}
     for each in (process, *process.children(recursive=True)):
         with suppress(psutil.Error):
-            memory += each.memory_full_info().pss
+            memory += getattr(each.memory_full_info() if field == "pss" else each.memory_info(), field)
             cpu[each.pid] = sum(each.cpu_times()[:2])
     return memory, cpu
 
@@ -54,13 +54,15 @@ class Costs:
 
 def measure(arguments):
     run = psutil.Popen([KGPOP, "run", *arguments], stdout=sys.stderr, stderr=subprocess.PIPE, text=True)
-    stage, since, costs, spent = "start", time.monotonic(), Costs(), {}
+    stage, since, costs, spent, resident = "start", time.monotonic(), Costs(), {}, Counter()
 
     def sample():
         with suppress(psutil.Error):
             while True:
-                memory, now = usage(run)
-                costs.memory[stage] = max(costs.memory[stage], memory)
+                memory, now = usage(run, "rss")
+                if memory > 1.01 * resident[stage]:  # reading the PSS every time would take 3% of a core from the run
+                    resident[stage] = memory
+                    costs.memory[stage] = max(costs.memory[stage], usage(run, "pss")[0])
                 costs.cpu[stage] += sum(total - spent.get(pid, 0) for pid, total in now.items())
                 spent.update(now)
                 time.sleep(3)

@@ -13,7 +13,7 @@ from kgpop.annotate.sentences import ODD_SPACE, paragraph_starts, sentence_start
 from kgpop.workspace.schemas import ANNOTATIONS
 
 _PASSAGE_CHARS = 20_000  # a longer text goes through NER in passages, which bounds memory
-_BATCH_CHARS = 200_000
+_BATCH_CHARS = 500_000
 _FIRST_LINE = re.compile(r"\s*([^\r\n]+)[\r\n]\s*(?=[^\sa-z])")
 
 

@@ -18,6 +18,7 @@ from kgpop.workspace.schemas import INSTANCES
 
 _PLAUSIBLE = 0.02  # by IKSA, for a pair to be kept, whatever the reader says
 _PROMISING = 0.3  # for some pair of its sentence, since the second look costs by the sentence
+_HOPELESS = 0.05  # by the sieve, for IKSA to be asked whether a pair is promising
 _SUREST = 0.9999
 _WORTH_KEEPING = 0.2  # by the last network to read it
 
@@ -83,9 +84,9 @@ def _promising(first: _FirstLook, sentence: np.ndarray, odds: np.ndarray | None)
             promise = (promise + odds[rows]) / 2
         return sentence[rows[promise >= logit(_PROMISING)]]
 
-    order = np.arange(len(sentence)) if odds is None else np.argsort(-odds)
+    order = np.arange(len(sentence)) if odds is None else np.argsort(-odds)[: (odds >= logit(_HOPELESS)).sum()]
     found = np.isin(sentence, sentences_with_one(order[np.unique(sentence[order], return_index=True)[1]]))
-    return np.flatnonzero(found | np.isin(sentence, sentences_with_one(np.flatnonzero(~found))))
+    return np.flatnonzero(found | np.isin(sentence, sentences_with_one(order[~found[order]])))
 
 
 def _read(

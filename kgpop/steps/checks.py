@@ -1,5 +1,6 @@
 """Put a snapshot's doubtful candidates to the checker, in shards that workers can share and a rerun can resume."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,14 +19,17 @@ from kgpop.workspace.schemas import CHECKS
 
 STAGE = "checks"
 _DOUBTS = "doubts"
-_SHARD_ROWS = 400
+_FEWEST_ROWS, _MOST_ROWS = 400, 1200  # of a shard; a small one leaves its batches half empty
 
 
 def list_doubts(job: Job, draft: Snapshot) -> list[str]:
     """Store the candidates whose sentences are new to the checker, and return the names of their shards."""
     names = []
     with _doubtful(job, draft) as db:
-        for batch in db.stream("unchecked", rows=_SHARD_ROWS):
+        db.create("unchecked")
+        count, workers = db.count("unchecked"), job.settings.workers
+        shares = workers * max(1, math.ceil(count / workers / _MOST_ROWS))  # so that the workers finish together
+        for batch in db.scan("unchecked", rows=max(_FEWEST_ROWS, math.ceil(count / shares))):
             names.append(key(batch.select(["bag", "relation", "digest"]).to_pydict()))
             job.workspace.shards.write(_DOUBTS, names[-1], pa.Table.from_batches([batch]))
     return names

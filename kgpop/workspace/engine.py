@@ -66,13 +66,16 @@ class Engine:
     def rows(self, statement: str, **values: Any) -> list[dict[str, Any]]:
         return list(self.table(statement, **values).to_pylist())
 
-    def stream(self, statement: str, *, rows: int = _BATCH_ROWS, **values: Any) -> pa.RecordBatchReader:
+    def stream(self, statement: str, **values: Any) -> pa.RecordBatchReader:
         """Yield a result in batches. It must be read to its end before the next statement runs."""
-        return self._query(statement, values).to_arrow_reader(rows)
+        return self._query(statement, values).to_arrow_reader(_BATCH_ROWS)
 
-    def scan(self, table: str) -> pa.RecordBatchReader:
+    def scan(self, table: str, *, rows: int = _BATCH_ROWS) -> pa.RecordBatchReader:
         """Yield the rows of a table that `create` made."""
-        return self._db.table(table).to_arrow_reader(_BATCH_ROWS)
+        return self._db.table(table).to_arrow_reader(rows)
+
+    def count(self, table: str) -> int:
+        return len(self._db.table(table))
 
     def _query(self, statement: str, values: dict[str, Any]) -> duckdb.DuckDBPyRelation:
         return self._db.sql(_statement(statement), params=_bound(statement, values) or None)
