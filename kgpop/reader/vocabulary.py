@@ -51,7 +51,8 @@ class Vocabulary:
 
     def pieces(self, words: list[str]) -> Pieces:
         encoding = self.tokenizer.encode([f" {word}" for word in words], is_pretokenized=True, add_special_tokens=False)
-        ids, sizes = np.array(encoding.ids, np.int64), np.bincount(encoding.word_ids, minlength=len(words))
+        ids, owners = np.array([encoding.ids, encoding.word_ids], np.int64)
+        sizes = np.bincount(owners, minlength=len(words))
         starts, kept = offsets_of(sizes)[:-1], sizes.clip(1, _MAX_PIECES)
         starts[sizes == 0] = len(ids)
         return Pieces(np.append(ids, self.mask_id)[ranges(starts, kept)], offsets_of(kept))
