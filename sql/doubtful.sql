@@ -2,6 +2,6 @@
 -- of all that the answer depends on. The networks are trusted alone from the score that is `$sure` for its relation.
 SELECT
     bag, relation, evidence[:$sentences] AS evidence, fused.score,
-    hash(evidence[:$sentences], $templates[relation + 1], $checker) AS digest
+    hash(evidence[:$sentences], $checker) AS digest
 FROM fused JOIN relations USING (relation) JOIN candidates USING (bag, relation)
 WHERE confidence >= $min_confidence AND list_contains($predicates, iri) AND fused.score < $sure[relation + 1]

@@ -40,11 +40,12 @@ def check_shard(job: Job, shard: str) -> None:
     from kgpop.check.deputy import Deputy
     from kgpop.check.entailment import entailments
 
-    shards, deputy = job.workspace.shards, Deputy.load(job.model_folder)
-    stands_in = deputy and deputy.stands_for == job.checker_key(job.relations)
-    answer = deputy.entailments if deputy and stands_in else partial(entailments, checker=job.settings.checker)
-    doubtful, ask = shards.read(_DOUBTS, shard), partial(answer, device=job.device)
-    shards.write(STAGE, shard, checking.check(doubtful, job.templates(job.relations), ask))
+    shards, relations, deputy = job.workspace.shards, job.relations, Deputy.load(job.model_folder)
+    if deputy and deputy.stands_for == job.checker_key(relations):
+        ask = partial(deputy.entailments, device=job.device)
+    else:
+        ask = partial(entailments, checker=job.settings.checker, device=job.device)
+    shards.write(STAGE, shard, checking.check(shards.read(_DOUBTS, shard), job.templates(relations), ask))
 
 
 def collect(job: Job, draft: Snapshot, shards: list[str]) -> None:
@@ -60,7 +61,6 @@ def find_doubtful(db: Engine, job: Job, relations: list[Relation], predicates: l
     db.create(
         "doubtful",
         sentences=checking.SENTENCES_TRIED,
-        templates=job.templates(relations),
         checker=key(job.checker_key(relations), job.model, settings.precision),
         min_confidence=settings.min_confidence,
         predicates=predicates,
