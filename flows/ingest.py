@@ -17,8 +17,9 @@ from kgpop.steps import checks, choices, graph, reviews
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.folder import Workspace
+lazy from kgpop.flows.train import train
 
-Report = dict[str, Any]
+type Report = dict[str, Any]
 
 
 @flow(name="kgpop-ingest", on_failure=[monitoring.notify], on_crashed=[monitoring.notify], persist_result=False)
@@ -37,8 +38,6 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
         annotated()
         job = _link(run, job, intake)
         if settings.retrain or not job.model:
-            from kgpop.flows.train import train
-
             trained = train(run, job, intake.shards, notes)
             job = replace(job, model=choices.unless_refused(trained, job.model, intake.refused, notes))
         return _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), notes)

@@ -10,16 +10,21 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import Any
 
+lazy from prefect import get_client
+lazy from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
+lazy from prefect.events.worker import EventsWorker
+lazy from prefect.logging.handlers import APILogWorker
+
 from kgpop.errors import KgpopError, is_disk_full
 from kgpop.flows.lifetime import exit_with_parent
+lazy from kgpop.flows import ingest
+lazy from kgpop.flows.runner import Runner
 
 _SECONDS_FOR_HISTORY = 15
 _INTACT = "The last graph is intact, and the next run resumes from what is done."
 
 
 def _run(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
-    from kgpop.flows import ingest
-
     state = getattr(ingest, name)(**parameters, return_state=True)
     with suppress(Exception):  # the run's outcome matters more than its history
         _wait_for_history(state.state_details.flow_run_id)
@@ -28,13 +33,6 @@ def _run(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
 
 def _wait_for_history(flow_run: Any) -> None:
     """The server learns of tasks through a queue of events. Wait until it has seen every one end."""
-    from prefect import get_client
-    from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    from kgpop.flows.runner import Runner
-
     EventsWorker.drain_all(timeout=_SECONDS_FOR_HISTORY)
     APILogWorker.drain_all(timeout=_SECONDS_FOR_HISTORY)
     deadline, own = time.monotonic() + _SECONDS_FOR_HISTORY, FlowRunFilter.model_validate({"id": {"any_": [flow_run]}})

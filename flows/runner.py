@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from prefect import Task
 from prefect.futures import as_completed
@@ -17,9 +17,7 @@ from kgpop.flows.monitoring import start_worker
 from kgpop.flows.tasks import MODEL
 from kgpop.progress import logger, track
 from kgpop.settings import Settings
-
-if TYPE_CHECKING:
-    from kgpop.flows.cluster import Cluster
+lazy from kgpop.flows.cluster import Cluster, connect
 
 # The pool is the parallelism, so the libraries in a worker must not start a thread for every core.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
@@ -31,7 +29,7 @@ class Runner:
 
     ended = 0  # the tasks that this process has seen end, which the history must come to show
 
-    def __init__(self, workers: int, cluster: "Cluster | None") -> None:
+    def __init__(self, workers: int, cluster: Cluster | None) -> None:
         self.seconds: dict[str, float] = {}
         self._workers, self._cluster, self._stack = workers, cluster, ExitStack()
         self._pool: ProcessPoolTaskRunner | None = None
@@ -98,8 +96,6 @@ def runner(settings: Settings) -> Iterator[Runner]:
         cluster = None
         if settings.dask:
             require("dask", "prefect_dask")
-            from kgpop.flows.cluster import connect
-
             cluster = stack.enter_context(connect(settings))
         stack.callback((run := Runner(settings.workers, cluster)).release)
         yield run

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
+lazy import uvicorn
+lazy from prefect.server.api.server import create_app
 
 from kgpop.errors import InputError
 from kgpop.flows.lifetime import child, exit_with_parent
+lazy from kgpop.server.guard import Guard
 
 QUIET = {
     "DO_NOT_TRACK": "1",
@@ -84,11 +87,6 @@ def _server_settings(origin: str, home: Path, *, has_ui: bool) -> dict[str, str]
 
 if __name__ == "__main__":
     exit_with_parent()
-
-    import uvicorn
-    from prefect.server.api.server import create_app
-
-    from kgpop.server.guard import Guard
 
     config = uvicorn.Config(Guard(create_app()), log_level="warning", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])

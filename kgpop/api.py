@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
+
+lazy import oxrdflib
+lazy import rdflib
 
 from kgpop.bags.relations import read_wanted
 from kgpop.corpus.files import find_sources
@@ -26,11 +29,13 @@ from kgpop.template import write_template
 from kgpop.workspace import models
 from kgpop.workspace.catalog import Run
 from kgpop.workspace.folder import Workspace
-
-if TYPE_CHECKING:
-    import rdflib
-
-    from kgpop.steps.preview import Preview
+lazy from kgpop.endpoint import credentials_from_environment
+lazy from kgpop.graph.reviews import import_reviews, record_verdict
+lazy from kgpop.server import app, guard
+lazy from kgpop.steps.history import roll_back
+lazy from kgpop.steps.preview import Preview, preview
+lazy from kgpop.steps.remote import send
+lazy from kgpop.steps.reviews import publish_verdicts
 
 _RESOURCES = {"workers", "device", "dask"}
 _STORE = {"store_url", "store_query_url", "store_secret"}
@@ -74,7 +79,7 @@ class Project:
         )
 
     @classmethod
-    def demo(cls, folder: str | PathLike[str], **settings: Any) -> "Project":
+    def demo(cls, folder: str | PathLike[str], **settings: Any) -> Project:
         """Write the sample project into a new or empty folder. One that already holds it is left as it is."""
         target = Path(folder)
         with resources.as_file(resources.files("kgpop.demo") / "project") as sample:
@@ -89,10 +94,8 @@ class Project:
         self.check_paths()
         return write_template(self._folder, self.settings.corpus, self.settings.kb)
 
-    def check(self) -> "Preview":
+    def check(self) -> Preview:
         """Try the corpus and the KB on a sample, in seconds. The workspace is not touched."""
-        from kgpop.steps.preview import preview
-
         self.check_paths()
         return preview(self.settings)
 
@@ -132,9 +135,6 @@ class Project:
 
     def rollback(self) -> str:
         """Restore the previous graph and model, and return the id of the run that made them."""
-        from kgpop.steps.history import roll_back
-        from kgpop.steps.reviews import publish_verdicts
-
         workspace = Workspace.open(self.settings.workspace)
         with workspace.writing():
             with workspace.recorded("rollback") as run:
@@ -148,8 +148,6 @@ class Project:
 
         A `host` other than this machine's loopback needs a token in the variable KGPOP_TOKEN.
         """
-        from kgpop.server import app, guard
-
         root, token = Workspace.open(self.settings.workspace).local, os.getenv("KGPOP_TOKEN", "").strip()
         if not token and not guard.is_loopback(host):
             raise InputError(f"Serving on {host} needs a token. Put a long random one in the variable KGPOP_TOKEN.")
@@ -177,8 +175,6 @@ class Project:
 
     def import_reviews(self, path: str | PathLike[str]) -> bool:
         """Add the verdicts in a JSON Lines file. Of two on one triple, the later stays. Returns as `review` does."""
-        from kgpop.graph.reviews import import_reviews
-
         import_reviews(Workspace.open(self.settings.workspace).catalog, Path(path))
         return self._publish_unless_busy()
 
@@ -216,11 +212,8 @@ class Project:
                 return str(row["text"])
         raise unknown_document(document)
 
-    def dataset(self) -> "rdflib.Dataset":
+    def dataset(self) -> rdflib.Dataset:
         """The current graph as a read-only rdflib dataset, whose default graph is the union of the named ones."""
-        import oxrdflib
-        import rdflib
-
         return rdflib.Dataset(oxrdflib.OxigraphStore(store=self._current().fetched().open_store()), default_union=True)
 
     def explain(self, subject: str, predicate: str, object: str) -> list[explain.Explanation]:
@@ -236,13 +229,9 @@ class Project:
         export.export(self._current(), format, min_confidence, output)
 
     def _record_verdict(self, subject: str, predicate: str, object: str, verdict: Any) -> None:
-        from kgpop.graph.reviews import record_verdict
-
         record_verdict(self._current(), subject, predicate, object, verdict)
 
     def _publish_verdicts(self) -> None:
-        from kgpop.steps.reviews import publish_verdicts
-
         workspace = Workspace.open(self.settings.workspace)
         with workspace.writing(briefly=True):
             if publish_verdicts(workspace):
@@ -257,9 +246,6 @@ class Project:
 
     def _send(self, workspace: Workspace) -> None:
         """Between runs there is no Prefect to read a secret from, so a store that needs one waits for the next."""
-        from kgpop.endpoint import credentials_from_environment
-        from kgpop.steps.remote import send
-
         if self.settings.store_url and not self.settings.store_secret:
             send(workspace, self.settings, credentials_from_environment("KGPOP_STORE"))
 

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from kgpop.errors import InputError, OutageError
 
-Credentials = Mapping[str, str]  # a user and a password, or a token
+type Credentials = Mapping[str, str]  # a user and a password, or a token
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _PASSING = {408, 429, 502, 503, 504}
 

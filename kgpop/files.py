@@ -1,12 +1,16 @@
 """Open the user's files, plain or compressed."""
 
+import bz2
+import gzip
 import io
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-import pyarrow as pa
+lazy from bs4.dammit import UnicodeDammit
 
 from kgpop.errors import UnreadableFileError
 
@@ -14,7 +18,7 @@ MAX_EXPANSION = 300  # times its own size, for a compressed file that holds more
 LEGACY_ENCODING = "windows-1252"
 _SMALL = 64 << 20  # bytes
 _MAX_LINE = 64 << 20  # characters
-_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+_CODECS: Mapping[str, Callable[[BinaryIO], Any]] = frozendict({".gz": gzip.open, ".bz2": bz2.open, ".zst": zstd.open})
 
 
 def extension(path: Path) -> str:
@@ -37,8 +41,8 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as stream:
             codec = _CODECS.get(path.suffix.lower())
             yield io.BufferedReader(_Unpacked(path, stream, codec), 1 << 20) if codec else stream
-    except OSError as error:
-        raise UnreadableFileError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except (OSError, EOFError, zlib.error, zstd.ZstdError) as error:
+        raise UnreadableFileError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def read_bytes(path: Path, *, megabytes: int) -> bytes:
@@ -50,8 +54,6 @@ def read_bytes(path: Path, *, megabytes: int) -> bytes:
 
 def decode(data: bytes, legacy: str = LEGACY_ENCODING, *, is_html: bool = False) -> str:
     """UTF-8, or what a byte order mark says, or else the `legacy` encoding."""
-    from bs4.dammit import UnicodeDammit
-
     encodings = ["utf-8"] if is_html else ["utf-8", legacy]  # a page declares its own
     return (data and UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup) or ""
 
@@ -88,9 +90,9 @@ def lines_of(text: TextIO, path: Path) -> Iterator[str]:
 
 
 class _Unpacked(io.RawIOBase):
-    def __init__(self, path: Path, packed: BinaryIO, codec: str) -> None:
+    def __init__(self, path: Path, packed: BinaryIO, codec: Callable[[BinaryIO], Any]) -> None:
         self._path, self._packed, self._size = path, packed, 0
-        self._stream = pa.CompressedInputStream(packed, codec)
+        self._stream = codec(packed)
 
     def readable(self) -> bool:
         return True

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy from upath import UPath
 
 from kgpop.errors import InputError, require
 
@@ -21,8 +22,6 @@ def location(name: str | Path) -> Path:
     if not _S3.match(str(name)):
         return Path(name)
     require("s3", "upath", "s3fs")
-    from upath import UPath
-
     return cast(Path, UPath(_S3.sub("s3://", str(name), count=1).rstrip("/"), use_listings_cache=False))
 
 

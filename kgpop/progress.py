@@ -4,14 +4,12 @@ import logging
 import time
 from collections.abc import Iterable, Iterator, Sized
 from datetime import timedelta
-from typing import TypeVar
 
-T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 10
 logger = logging.getLogger("kgpop")
 
 
-def track(items: Iterable[T], name: str, *, unit: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], name: str, *, unit: str, total: int | None = None) -> Iterator[T]:
     """Yield the items, and log how far the work on them has come. Quick work logs nothing."""
     total = len(items) if isinstance(items, Sized) else total or 0
     started = shown = time.monotonic()

@@ -9,6 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from kgpop.errors import UnreadableFileError
 from kgpop.files import check_expansion, extension, lines_of, open_text, read_bytes
 
@@ -16,7 +18,7 @@ EXTENSIONS = (".csv", ".tsv", ".xlsx")
 _LINES_ABOVE_THE_HEADER = 30
 _MEGABYTES_OF_EXCEL = 200
 
-Recognise = Callable[[list[str]], bool]  # whether these column keys are a header
+type Recognise = Callable[[list[str]], bool]  # whether these column keys are a header
 
 
 class Row(NamedTuple):
@@ -113,8 +115,6 @@ def _records(path: Path, lines: Iterable[str], mark: str, skipped: int) -> Itera
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     check_archive(path, data := read_bytes(path, megabytes=_MEGABYTES_OF_EXCEL))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))

@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 from kgpop.annotate.encoder import WORD_ATTRIBUTES, Encoder, is_usual
 from kgpop.models.device import Device
 
-Entity = tuple[int, int, str]  # first token, the token after the last, label
+type Entity = tuple[int, int, str]  # first token, the token after the last, label
 
 _STATE_FEATURES = 3  # the current token, the open entity's first token, and the token before the current one
 

@@ -11,6 +11,8 @@ import platformdirs
 import spacy
 from spacy.tokenizer import Tokenizer
 from thinc.api import NumpyOps
+lazy from rattler.networking import Client
+lazy from rattler.package_streaming import download_and_extract
 
 from kgpop.annotate.ner import Recogniser
 from kgpop.errors import InputError
@@ -46,9 +48,6 @@ def locate(name: str) -> str:
 
 
 def _fetch(name: str, folder: Path) -> None:
-    from rattler.networking import Client
-    from rattler.package_streaming import download_and_extract
-
     url = _URL.format(name=name, version=_VERSION)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         try:

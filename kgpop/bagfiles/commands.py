@@ -24,7 +24,7 @@ from kgpop.reader.vocabulary import Vocabulary
 from kgpop.settings import DEFAULT_ENCODER
 from kgpop.workspace.keys import files_key, key
 
-AnyPath = str | PathLike[str]
+type AnyPath = str | PathLike[str]
 
 
 def train(

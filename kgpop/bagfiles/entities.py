@@ -11,7 +11,7 @@ from kgpop.bagfiles.reading import Row
 from kgpop.models.instances import CUES, TEXT_CUES
 
 EntityCues = Literal["none", "names", "roles"]
-Pair = tuple[str, str]
+type Pair = tuple[str, str]
 _MIN_PAIRS = 3  # for an entity to get a vector of its own
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,6 @@ class Evaluation:
 
     def plot(self, path: Path) -> None:
         """Draw precision against recall, in the format that the file's name gives."""
-        from matplotlib.figure import Figure
-
         figure = Figure(figsize=(5, 4), layout="constrained")
         axes = figure.subplots()
         axes.plot(self.recall, self.precision)

@@ -48,7 +48,7 @@ _PAPER = {
     "veiling": 0.0,
     "bag_cap": 16,
 }
-PRESETS: dict[str, dict[str, Any]] = {"default": _DEFAULT, "paper": _PAPER}
+PRESETS = frozendict[str, dict[str, Any]](default=_DEFAULT, paper=_PAPER)
 _FOR_ENCODER: dict[str, dict[str, Any]] = {
     "cnn": {"sentence_dim": 230, "dropout": 0.5},
     "pcnn": {"sentence_dim": 690, "dropout": 0.5},

@@ -15,7 +15,7 @@ _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _END = re.compile(r"\s*###END###\s*$")
 _ERRORS_NAMED = 10
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 class Row(NamedTuple):

@@ -21,7 +21,7 @@ from kgpop.models.device import Device
 from kgpop.progress import logger
 from kgpop.reader.pretrained import load_pretrained
 
-Answers = dict[Question, float]
+type Answers = dict[Question, float]
 _FILE = "deputy.json"
 _LAYERS = 8  # of the default's 12; with 7 it agrees with the checker far less
 _PENALTY = 700.0

@@ -4,14 +4,13 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.cells import cell_len
 
-if TYPE_CHECKING:
-    from kgpop.api import Report, Status
-    from kgpop.graph.explain import Explanation
-    from kgpop.steps.preview import Preview
+lazy from kgpop.api import Report, Status
+lazy from kgpop.graph.explain import Explanation
+lazy from kgpop.steps.preview import Preview
 
 _RELATIONS_SHOWN = 50
 _CONTROL = re.compile(r"\r\n|[\x00-\x1f\x7f-\x9f]")
@@ -37,7 +36,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         )
 
 
-def summary(report: "Report", workspace: Path) -> None:
+def summary(report: Report, workspace: Path) -> None:
     documents, facts = report.documents, report.facts
     print(f"Run {report.run} finished, with model {report.model}.")
     print("Documents: {held:,} held; {added:,} added, {changed:,} changed, {removed:,} removed.".format(**documents))
@@ -53,7 +52,7 @@ def summary(report: "Report", workspace: Path) -> None:
     print(f"\nTry:\n  kgpop query --workspace {shlex.quote(str(shown))} '{_QUERY}'")
 
 
-def status(found: "Status") -> None:
+def status(found: Status) -> None:
     print(f"Workspace: {found.workspace}")
     if graph := found.graph:
         print(f"Documents: {graph.documents['held']:,}")
@@ -83,7 +82,7 @@ def status(found: "Status") -> None:
     )
 
 
-def preview(found: "Preview", needed: int) -> None:
+def preview(found: Preview, needed: int) -> None:
     print("Files:", ", ".join(f"{count:,} {_text(kind)}" for kind, count in found.files.items()))
     print(
         f"Read {found.files_read:,} of {sum(found.files.values()):,} files, which hold {found.documents:,} documents."
@@ -102,7 +101,7 @@ def preview(found: "Preview", needed: int) -> None:
         print("Add documents about the KB's entities, add facts or aliases to the KB, or run with --model.")
 
 
-def explanation(found: "Explanation") -> None:
+def explanation(found: Explanation) -> None:
     print(_text(f"{found.subject_label} | {found.predicate_label} | {found.object_label}"))
     print(f"  <{found.subject}> <{found.predicate}> <{found.object}>")
     print(f"  Confidence {found.confidence:.2f}; the text alone gives {found.text_score:.2f}.")
@@ -115,7 +114,7 @@ def explanation(found: "Explanation") -> None:
     print()
 
 
-def _remarks(report: "Report", *, examples: int | None) -> None:
+def _remarks(report: Report, *, examples: int | None) -> None:
     _skips(report.skipped, examples=examples)
     for note in report.notes:
         print(_text(note))

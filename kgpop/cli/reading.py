@@ -10,6 +10,7 @@ import kgpop
 from kgpop.cli import display, options
 from kgpop.cli.options import Part
 from kgpop.graph.vocabulary import ExportFormat
+lazy from kgpop.graph.query import ROWS
 
 _MEDIA = {
     "csv": "text/csv",
@@ -30,8 +31,6 @@ def query(
     workspace: options.Workspace = None,
 ) -> None:
     """Query the graph with SPARQL."""
-    from kgpop.graph.query import ROWS
-
     text = sys.stdin.read().removeprefix("\ufeff") if sparql == "-" else sparql
     answer = kgpop.Project(workspace=workspace).answer(text, accept=_MEDIA.get(format, ROWS))
     if format == "table":

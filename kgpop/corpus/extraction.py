@@ -6,12 +6,22 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+lazy import pypdfium2
+lazy import trafilatura
+lazy import yaml
+lazy from docx import Document
+lazy from docx.opc.exceptions import OpcError
+lazy from lxml.etree import LxmlError
+lazy from markdown_it import MarkdownIt
+lazy from pypdfium2.raw import FPDF_ERR_PASSWORD
+lazy from trafilatura import metadata
+
 from kgpop.corpus.records import MAX_CHARS
 from kgpop.errors import UnreadableFileError
 from kgpop.files import decode, read_bytes
 from kgpop.tables import as_text, check_archive
 
-Extracted = dict[str, Any]  # the text, and any title, date, url and pages
+type Extracted = dict[str, Any]  # the text, and any title, date, url and pages
 _MEGABYTES_OF_TEXT, _MEGABYTES_WITH_PICTURES = 40, 500
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)\n(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL)
 _HTML_MENUS = "//body//*[self::nav or self::footer or self::aside or @role='navigation' or @role='banner']"
@@ -27,9 +37,6 @@ def plain(path: Path, legacy: str) -> Extracted:
 
 def markdown(path: Path, legacy: str) -> Extracted:
     """The prose, without code, pictures and the targets of links."""
-    import yaml
-    from markdown_it import MarkdownIt
-
     source, known = plain(path, legacy)["text"], {}
     if front := _FRONT_MATTER.match(source):
         try:
@@ -54,9 +61,6 @@ def markdown(path: Path, legacy: str) -> Extracted:
 
 def html(path: Path, _: str) -> Extracted:
     """The main text, without menus and comments. A date is taken only where the page declares one."""
-    import trafilatura
-    from trafilatura import metadata
-
     source = decode(read_bytes(path, megabytes=_MEGABYTES_OF_TEXT), is_html=True)
     tree = trafilatura.load_html(source if "<html" in source.lower() else f"<html><body>{source}</body></html>")
     if tree is None:
@@ -73,9 +77,6 @@ def html(path: Path, _: str) -> Extracted:
 
 
 def pdf(path: Path, _: str) -> Extracted:
-    import pypdfium2
-    from pypdfium2.raw import FPDF_ERR_PASSWORD
-
     pages, size = [], 0
     try:
         with pypdfium2.PdfDocument(read_bytes(path, megabytes=_MEGABYTES_WITH_PICTURES)) as document:
@@ -100,10 +101,6 @@ def pdf(path: Path, _: str) -> Extracted:
 
 def docx(path: Path, _: str) -> Extracted:
     """The paragraphs of the body and of its tables, with tracked changes accepted."""
-    from docx import Document
-    from docx.opc.exceptions import OpcError
-    from lxml.etree import LxmlError
-
     check_archive(path, data := read_bytes(path, megabytes=_MEGABYTES_WITH_PICTURES))
     try:
         body = Document(io.BytesIO(data)).element.body

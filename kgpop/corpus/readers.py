@@ -17,7 +17,7 @@ from kgpop.corpus.records import Document, Fields, Skipped
 from kgpop.errors import UnreadableFileError
 from kgpop.files import decode, extension, lines_of, open_bytes, open_text, read_bytes
 
-Read = Iterator[Document | Skipped]
+type Read = Iterator[Document | Skipped]
 _MEGABYTES_OF_JSON = 200
 
 

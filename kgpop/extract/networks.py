@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from safetensors.torch import load, save
 from torch import Tensor, nn
@@ -19,8 +19,6 @@ from kgpop.reader.network import Reader
 from kgpop.reader.pretrained import build_encoder, describe_encoder
 from kgpop.reader.pruning import fit_to
 from kgpop.reader.vocabulary import Vocabulary
-
-N = TypeVar("N", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -92,6 +90,6 @@ class Networks:
     def _weights(self, name: str) -> dict[str, Tensor]:
         return load((self.folder / f"{name}.safetensors").read_bytes())
 
-    def _load(self, name: str, network: N) -> N:
+    def _load[N: nn.Module](self, name: str, network: N) -> N:
         network.load_state_dict(self._weights(name))
         return network.eval()

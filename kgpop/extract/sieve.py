@@ -28,7 +28,7 @@ class Glances:
     words: Tensor
 
     @classmethod
-    def of(cls, sentences: Sentences, pairs: np.ndarray, vectors: np.ndarray) -> "Glances":
+    def of(cls, sentences: Sentences, pairs: np.ndarray, vectors: np.ndarray) -> Glances:
         """Keep each vector's leading components and its mark for a capital, and add a last row for no word."""
         short = np.hstack([vectors[:, : _WORD_DIM - 1], vectors[:, -1:]])
         return cls(sentences, pairs, F.pad(torch.from_numpy(short), (0, 0, 0, 1)))

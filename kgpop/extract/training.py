@@ -33,7 +33,7 @@ from kgpop.reader.training import train_reader
 from kgpop.reader.vocabulary import Vocabulary
 from kgpop.workspace.engine import Engine
 
-Sample = dict[str, pa.Table]  # from `sample_examples`
+type Sample = dict[str, pa.Table]  # from `sample_examples`
 _NA_BAGS_FOR_EACH_TRUE = 4
 _AS_GOOD_AS_THE_PICK = 0.5
 _ENOUGH_TO_PRUNE = 20_000  # sentences, from which tuning makes up for it

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from matplotlib.figure import Figure
 
 from kgpop.bags.relations import Plan
 from kgpop.markdown import table
@@ -42,8 +43,6 @@ def write_report(folder: Path, plan: Plan, judged: pa.Table, confidences: np.nda
 
 
 def _plot_reliability(path: Path, confidences: np.ndarray, right: np.ndarray) -> None:
-    from matplotlib.figure import Figure
-
     figure = Figure(figsize=(4.5, 4.2), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="0.7", linestyle="--")

@@ -8,7 +8,7 @@ import pyoxigraph as ox
 from kgpop.errors import InputError
 from kgpop.files import extension, open_utf8
 
-Quad = tuple[str, str, str, str | None, str | None, str | None]  # a row of `QUADS`
+type Quad = tuple[str, str, str, str | None, str | None, str | None]  # a row of `QUADS`
 _EXTENSIONS = {"owl": "rdf"}
 _BASE = "urn:kgpop:kb/"  # for relative IRIs; the file's own location would change them when it moves
 

@@ -13,6 +13,7 @@ from kgpop.settings import Settings
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import files_key, key
+lazy from kgpop.kb.endpoint import download
 
 TABLES = ["kb_triples", "kb_facts", "kb_names", "kb_classes", "kb_properties", "kb_entities"]  # each uses those before
 _READ_WITH = {"language", "base_iri", "date_order", "legacy_encoding"}
@@ -54,8 +55,6 @@ def views(workspace: Workspace, stage: str) -> dict[str, Any]:
 def _downloaded(workspace: Workspace, settings: Settings) -> list[Path]:
     copies = {url: workspace.scratch / f"{key(url)}.nq" for url in settings.kb if isinstance(url, str)}
     for url, path in copies.items():
-        from kgpop.kb.endpoint import download
-
         download(url, path, settings.base_iri)
     return list(copies.values())
 

@@ -30,7 +30,7 @@ class Entity:
     fame: int  # the bit length of its popularity
     is_class: bool
     lot: int
-    objects: list["Entity"] = field(default_factory=list, repr=False)  # of its facts
+    objects: list[Entity] = field(default_factory=list, repr=False)  # of its facts
 
 
 class Name(NamedTuple):

@@ -41,14 +41,14 @@ class Referent:
 
     name: str
     keys: list[str]  # of its full names, the best first
-    named_at: "Mention | None" = None  # its first mention by name
+    named_at: Mention | None = None  # its first mention by name
     kind: str = ""  # as the text shows it
     sort: str = ""
     noun: str = ""  # as in "is a film"
     firm: bool = False  # whether the kind comes from the wording, and not only from NER
     is_topic: bool = False
     qualifier: str = ""  # what a title puts in brackets
-    within: "Referent | None" = None  # the place after the comma in "Rome, Georgia"
+    within: Referent | None = None  # the place after the comma in "Rome, Georgia"
     entity: Entity | None = None
     certainty: float = 1.0  # that `entity` is right, or that the KB lacks it
     options: list[tuple[Entity, float]] = field(default_factory=list)  # KB entities, scored without the context

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import torch
@@ -12,12 +12,10 @@ import torch
 from kgpop.errors import InputError
 from kgpop.models.int8 import Int8
 
-S = TypeVar("S")
-T = TypeVar("T")
 _GPU_BATCHES = 16  # how many times a CPU's batch it takes to keep a GPU busy
 
 
-def in_halves(work: Callable[[np.ndarray], T], rows: np.ndarray) -> list[T]:
+def in_halves[T](work: Callable[[np.ndarray], T], rows: np.ndarray) -> list[T]:
     """Do the work on a batch, or on its halves if the GPU's memory cannot hold it."""
     try:
         return [work(rows)]
@@ -65,7 +63,7 @@ class Device:
         """The context in which to run a network whose training is over."""
         return Int8(spread=spread) if self.int8 else nullcontext()
 
-    def map(self, work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
+    def map[S, T](self, work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
         """Give each of PyTorch's cores its own items, since cores that share a small product mostly wait."""
         cores = torch.get_num_threads() if self.name == "cpu" else 1
         with threads(1), ThreadPoolExecutor(cores) as pool:

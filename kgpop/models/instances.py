@@ -19,7 +19,7 @@ class Windows(NamedTuple):
     gap: np.ndarray
     length: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Windows":
+    def take(self, rows: np.ndarray) -> Windows:
         return Windows(*(column[rows] for column in self))
 
     def positions(self, width: int) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from kgpop.progress import track
 
-Loss = Callable[[np.ndarray, float], Tensor]  # of a batch, and of how far training has come, from 0 to 1
+type Loss = Callable[[np.ndarray, float], Tensor]  # of a batch, and of how far training has come, from 0 to 1
 _WARM_UP = 0.06
 
 

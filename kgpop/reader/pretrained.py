@@ -3,14 +3,13 @@
 from typing import Any
 
 from tokenizers import Tokenizer
+lazy import transformers
 
 from kgpop.errors import InputError
 
 
 def load_pretrained(setting: str, name: str, auto_class: str, layers: int = 0) -> tuple[Any, Any]:
     """Return the model that a setting names, and its tokenizer. Only safetensors are read."""
-    import transformers
-
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -43,6 +42,4 @@ def describe_encoder(encoder: Any) -> dict[str, Any]:
 
 def build_encoder(config: dict[str, Any]) -> Any:
     """Make a transformer of a stored configuration, for stored weights."""
-    import transformers
-
     return transformers.AutoModel.from_config(transformers.AutoConfig.for_model(**config))

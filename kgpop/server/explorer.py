@@ -78,7 +78,7 @@ async def _review(request: Request) -> Response:
     try:
         posted = json.loads(await read_body(request))
         triple, verdict = [str(posted[part]) for part in _TRIPLE], posted["verdict"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError("Post an object with a subject, a predicate, an object and a verdict.") from None
     await run_in_threadpool(lambda: request.app.state.record_verdict(*triple, verdict))
     request.app.state.publisher.request()

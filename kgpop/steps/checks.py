@@ -16,6 +16,8 @@ from kgpop.workspace.catalog import Snapshot
 from kgpop.workspace.engine import Engine
 from kgpop.workspace.keys import key
 from kgpop.workspace.schemas import CHECKS
+lazy from kgpop.check.deputy import Deputy
+lazy from kgpop.check.entailment import entailments
 
 STAGE = "checks"
 _DOUBTS = "doubts"
@@ -37,9 +39,6 @@ def list_doubts(job: Job, draft: Snapshot) -> list[str]:
 
 def check_shard(job: Job, shard: str) -> None:
     """The model's deputy answers, unless it learned from another checker or other claims."""
-    from kgpop.check.deputy import Deputy
-    from kgpop.check.entailment import entailments
-
     shards, relations, deputy = job.workspace.shards, job.relations, Deputy.load(job.model_folder)
     if deputy and deputy.stands_for == job.checker_key(relations):
         ask = partial(deputy.entailments, device=job.device)

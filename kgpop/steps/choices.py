@@ -5,6 +5,7 @@ from kgpop.errors import InputError
 from kgpop.settings import Settings
 from kgpop.steps.job import Job
 from kgpop.workspace import models
+lazy from kgpop.models.device import Device
 
 _NAMED = 12  # relations in a note
 
@@ -12,8 +13,6 @@ _NAMED = 12  # relations in a note
 def check_device(settings: Settings) -> None:
     """Fail before any work if a GPU is demanded and there is none."""
     if settings.device == "cuda" and not settings.dask:
-        from kgpop.models.device import Device
-
         Device.choose(settings.device)
 
 

@@ -13,6 +13,7 @@ from kgpop.steps.job import Job
 from kgpop.steps.shard import networks
 from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Snapshot
+lazy from kgpop.fuse.pooling import score_bags
 
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
@@ -39,8 +40,6 @@ def is_current(job: Job, draft: Snapshot) -> bool:
 
 def pool_bags(job: Job, draft: Snapshot) -> None:
     """Start the snapshot's folder with its candidates. Only the bags that have changed are pooled and selected from."""
-    from kgpop.fuse.pooling import score_bags
-
     files = SnapshotFiles(job.workspace, draft)
     instances = job.workspace.shards.paths(job.instances, draft.shards) or schemas.INSTANCES.empty_table()
     before = str(SnapshotFiles(job.workspace, job.previous).candidates) if job.previous else schemas.NO_CANDIDATES

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -18,12 +18,10 @@ from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
 from kgpop.workspace.schemas import VERDICTS
-
-if TYPE_CHECKING:
-    from kgpop.models.device import Device
+lazy from kgpop.models.device import Device
 
 # Raise a stage's number when its code gives other output, and workspaces will redo it and all that follows it.
-_REVISIONS = {"annotations": 1, "sentences": 1, "instances": 1, "graph": 1}
+_REVISIONS = frozendict(annotations=1, sentences=1, instances=1, graph=1)
 
 
 @dataclass(frozen=True)
@@ -81,9 +79,7 @@ class Job:
         return key(self.verdicts.to_pylist())
 
     @property
-    def device(self) -> "Device":
-        from kgpop.models.device import Device
-
+    def device(self) -> Device:
         return Device.choose(self.settings.device, self.settings.precision)
 
     def templates(self, relations: list[Relation]) -> list[str]:

@@ -4,7 +4,6 @@ import gc
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,18 +17,17 @@ from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import SENTENCES
 from kgpop.workspace.shards import DOCUMENTS
-
-if TYPE_CHECKING:
-    from kgpop.extract.networks import Networks
+lazy from kgpop.annotate import pipeline
+lazy from kgpop.annotate.documents import annotate
+lazy from kgpop.extract.networks import Networks
+lazy from kgpop.extract.scoring import score_sentences
 
 NAME_DIGESTS = "name_digests"
 
 
 def annotate_shard(job: Job, shard: str) -> None:
-    from kgpop.annotate import documents, pipeline
-
     shards, ner = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.settings.precision)
-    shards.write(job.annotations, shard, documents.annotate(shards.read(DOCUMENTS, shard), ner))
+    shards.write(job.annotations, shard, annotate(shards.read(DOCUMENTS, shard), ner))
 
 
 def digest_names(job: Job) -> None:
@@ -70,8 +68,6 @@ def score_shard(job: Job, shard: str) -> None:
         sentences = sentences.filter(pc.is_in(sentences["version"], relinked["version"]))
         parts.append(_without(shards.read(before.instances, shard), relinked))
     if len(sentences) or not parts:
-        from kgpop.extract.scoring import score_sentences
-
         parts.append(score_sentences(sentences, networks(job.model_folder), job.device))
     shards.write(job.instances, shard, pa.concat_tables(parts))
 
@@ -81,9 +77,7 @@ def kb_index(job: Job) -> KbIndex:
 
 
 @lru_cache(maxsize=1)
-def networks(folder: Path) -> "Networks":
-    from kgpop.extract.networks import Networks
-
+def networks(folder: Path) -> Networks:
     return Networks(folder)
 
 

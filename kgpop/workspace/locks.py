@@ -8,7 +8,8 @@ import filelock
 
 from kgpop.errors import BusyError
 
-Lock = Callable[[str, bool], AbstractContextManager[bool]]  # of a name and whether to wait; gives whether it is held
+# Takes a name and whether to wait, and gives whether the lock is held.
+type Lock = Callable[[str, bool], AbstractContextManager[bool]]
 
 
 @contextmanager
