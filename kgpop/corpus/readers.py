@@ -83,14 +83,15 @@ def _read_json_lines(source: Source, fields: Fields) -> Read:
             try:
                 yield fields.document(json.loads(line, strict=False), f"{source.name}#{number}", place)
             except json.JSONDecodeError as error:
-                yield Skipped(place, "invalid JSON", f"{error.msg} at column {error.colno}; write one object a line")
+                detail = f"{error.msg} at column {error.colno}; write one object a line"
+                yield Skipped(place, "invalid JSON", detail, row=line)
 
 
 def _read_table(source: Source, fields: Fields) -> Read:
     needs = "a column named text or body, or the one in columns.text"
     for row in tables.read_table(source.path, fields.has_text, needs=needs, legacy=fields.legacy):
         if row.problem:
-            yield Skipped(row.place, "unclear table", row.problem)
+            yield Skipped(row.place, "unclear table", row.problem, row=str(row.cells))
         else:
             yield fields.document(row.cells, f"{source.name}#{row.number}", row.place)
 

@@ -46,6 +46,7 @@ class Skipped:
     place: str
     reason: str  # the same for all skips of one kind
     detail: str = ""
+    row: str = ""  # as it stands in its file, if the rest of the file can be read
 
 
 class Skips:
