@@ -52,7 +52,7 @@ def main():
     parser.add_argument("--cold-seconds", type=float, help="the base, if the cold run shared its machine")
     args = parser.parse_args()
     workspace, draw = Workspace.open(args.workspace), random.Random(0)
-    cold = next(run.report for run in reversed(workspace.catalog.runs()) if run.state == "completed")
+    cold = next(run.report for run in reversed(workspace.catalog.runs(10_000)) if run.state == "completed")
     snapshot = workspace.current()
     base = args.cold_seconds or sum(cold["seconds"].get(stage, 0) for stage in INGESTION)
     documents = pq.read_table(workspace.shards.paths(DOCUMENTS, snapshot.shards), columns=["id", "title", "text"])

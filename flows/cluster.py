@@ -1,7 +1,7 @@
 """A Dask cluster that runs a flow's tasks. The scheduler gives a dead worker's tasks to the others."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -19,6 +19,7 @@ from kgpop.flows.server import QUIET
 from kgpop.flows.tasks import MODEL
 from kgpop.server.guard import is_loopback
 from kgpop.settings import Settings
+from kgpop.steps.job import Arithmetic
 from kgpop.workspace.folder import Workspace
 
 _GPU = "GPU"  # the resource that a worker declares
@@ -26,8 +27,8 @@ _SECONDS_TO_JOIN = 60
 
 
 class Cluster:
-    def __init__(self, client: PrefectDaskClient, *, has_gpu: bool) -> None:
-        self._client, self._has_gpu = client, has_gpu
+    def __init__(self, client: PrefectDaskClient, arithmetic: Arithmetic, *, has_gpu: bool) -> None:
+        self.arithmetic, self._client, self._has_gpu = arithmetic, client, has_gpu
 
     def results(self, task: Task, calls: list[dict[str, Any]]) -> Iterator[Callable[[], Any]]:
         """As each call ends, yield a function that returns its result or raises its error."""
@@ -51,10 +52,22 @@ def connect(settings: Settings) -> Iterator[Cluster]:
         for address, worker in workers.items():
             if problem := problems.get(address) or _misfit(worker):
                 raise InputError(f"The Dask worker {address} cannot be used. {problem}")
-        has_gpu = settings.device != "cpu" and any(_GPU in worker["resources"] for worker in workers.values())
+        with_gpu = [address for address, worker in workers.items() if _GPU in worker["resources"]]
+        has_gpu = settings.device != "cpu" and bool(with_gpu)
         if settings.device == "cuda" and not has_gpu:
             raise InputError(f"--device cuda was given, but no worker was started with --resources {_GPU}=1.")
-        yield Cluster(client, has_gpu=has_gpu)
+        ner = client.run(Arithmetic.here, settings.model_copy(update={"device": "cpu"}))
+        networks = client.run(Arithmetic.here, settings, workers=with_gpu if has_gpu else list(workers))
+        shared = Arithmetic(
+            _common(one.ner for one in ner.values()), _common(one.networks for one in networks.values())
+        )
+        yield Cluster(client, shared, has_gpu=has_gpu)
+
+
+def _common(precisions: Iterable[str]) -> str:
+    """Workers of several kinds agree only in fp32."""
+    first, *others = set(precisions)
+    return "fp32" if others else first
 
 
 def _prepare(settings: Settings, wanted_version: str) -> None:

@@ -12,10 +12,11 @@ from kgpop.corpus.intake import Intake
 from kgpop.flows import monitoring, tasks
 from kgpop.flows.runner import Runner, runner
 from kgpop.locations import location
-from kgpop.settings import Settings
-from kgpop.steps import checks, choices, graph, reviews
+from kgpop.settings import RESOURCES, Settings
+from kgpop.steps import checks, choices, erasure, graph, reviews
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
+from kgpop.workspace.catalog import Held, Snapshot
 from kgpop.workspace.folder import Workspace
 lazy from kgpop.flows.train import train
 
@@ -28,9 +29,8 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
     settings = Settings.load(Path(project), **options or {})
     workspace = Workspace.create(settings.workspace, settings.catalog)
     with _running(workspace, "run") as run_id, runner(settings) as run:
-        job = Job(settings, workspace.catalog.current())
+        job = Job(settings, workspace.catalog.current(), arithmetic=run.arithmetic)
         notes: list[str] = []
-        choices.check_device(settings)
         intake = run.call(tasks.read_corpus, job=job)
         annotated = run.start(tasks.annotate, _missing(job, job.annotations, intake.shards))
         job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
@@ -40,27 +40,58 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
         if settings.retrain or not job.model:
             trained = train(run, job, intake.shards, notes)
             job = replace(job, model=choices.unless_refused(trained, job.model, intake.refused, notes))
-        return _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), notes)
+        report = _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), intake.notes + notes)
+        _erase(run, job)
+        return report
 
 
 @flow(name="kgpop-forget", persist_result=False)
-def forget(workspace: str, document: str, options: dict[str, Any] | None = None) -> Report:
-    """Remove a document, with the settings, KB and model of the current graph. `options` override the settings."""
+def forget(workspace: str, options: dict[str, Any] | None = None) -> Report:
+    """Erase the documents that have been barred, with the settings, KB and model of the current graph.
+
+    `options` override the settings. No document is named, since Prefect stores a flow's parameters.
+    """
     opened = Workspace.open(location(workspace))
     with _running(opened, "forget") as run_id:
         current = opened.current()
         job = Job.resumed(opened, current, **options or {})
         with runner(job.settings) as run:
-            intake = run.call(tasks.forget_document, job=job, document=document)
-            run.map(tasks.annotate, _missing(job, job.annotations, intake.shards))
-            return _publish(run, _link(run, job, intake), run_id, intake, current.counts["predicates"], [])
+            job, intake = _without_forgotten(run, job)
+            report = _publish(run, job, run_id, intake, current.counts["predicates"], [])
+            _erase(run, job)
+            return report
 
 
 @contextmanager
 def _running(workspace: Workspace, command: str) -> Iterator[str]:
     monitoring.show_progress()
     with workspace.writing(), workspace.recorded(command) as run_id:
+        if workspace.catalog.is_erasing():
+            erasure.anonymise_verdicts(workspace)
         yield run_id
+
+
+def _without_forgotten(run: Runner, job: Job, documents: dict[str, Held] | None = None) -> tuple[Job, Intake]:
+    job = replace(job, arithmetic=run.arithmetic)
+    intake = run.call(tasks.drop_forgotten, job=job, documents=documents)
+    run.map(tasks.annotate, _missing(job, job.annotations, intake.shards))
+    return _link(run, job, intake), intake
+
+
+def _erase(run: Runner, job: Job) -> None:
+    """If a document is being forgotten, make each earlier snapshot anew without it, and clear the history."""
+    workspace = job.workspace
+    if not workspace.catalog.is_erasing():
+        return
+    for old, documents in erasure.tainted(workspace):
+        with workspace.recorded("erase") as run_id:
+            resumed = Job.resumed(workspace, old, **job.settings.model_dump(include=set(RESOURCES)))
+            resumed, intake = _without_forgotten(run, resumed, documents)
+            draft = graph.draft_snapshot(resumed, run_id, intake.shards, old.counts["predicates"])
+            snapshot = _make_snapshot(run, resumed, draft, intake)
+            report = _report(run, resumed, snapshot, intake, run_id, [])
+            run.call(tasks.commit_in_place, job=resumed, run=run_id, report=report, intake=intake, snapshot=snapshot)
+    run.call(tasks.erase, job=job)
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
@@ -71,28 +102,35 @@ def _link(run: Runner, job: Job, intake: Intake) -> Job:
     run.map(tasks.link, _missing(job, job.sentences, intake.shards))
     if not job.previous:
         finish_digest()
-    return reviews.with_verdicts(job, job.sentences, intake.documents)
+    return reviews.with_verdicts(job, job.sentences, intake.shards)
 
 
 def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:
-    run.map(tasks.score, _missing(job, job.instances, intake.shards))
-    snapshot, draft = None, graph.draft_snapshot(job, run_id, intake.shards, predicates)
-    if not graph.is_current(job, draft):
-        run.map(tasks.pool_bags, [{"job": job, "draft": draft}])
-        run.call(tasks.fuse, job=job, draft=draft)
-        doubts = run.call(tasks.list_doubts, job=job, draft=draft)
-        run.map(tasks.check, _missing(job, checks.STAGE, doubts))
-        run.release()
-        run.call(tasks.collect_checks, job=job, draft=draft, shards=doubts)
-        snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, drops_text=intake.drops_text)
-    report = (
-        graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
-    )
+    draft = graph.draft_snapshot(job, run_id, intake.shards, predicates)
+    snapshot = None if graph.is_current(job, draft) else _make_snapshot(run, job, draft, intake)
+    report = _report(run, job, snapshot, intake, run_id, notes)
     run.call(tasks.commit, job=job, run=run_id, report=report, intake=intake, snapshot=snapshot)
-    monitoring.publish_artifacts(job, report)
+    if not job.workspace.catalog.is_erasing():  # their examples would name what is being forgotten
+        monitoring.publish_artifacts(job, report)
     if job.settings.store_url:
         notes += run.call(tasks.send, job=job)
     return report
+
+
+def _make_snapshot(run: Runner, job: Job, draft: Snapshot, intake: Intake) -> Snapshot:
+    run.map(tasks.score, _missing(job, job.instances, intake.shards))
+    run.map(tasks.pool_bags, [{"job": job, "draft": draft}])
+    run.call(tasks.fuse, job=job, draft=draft)
+    doubts = run.call(tasks.list_doubts, job=job, draft=draft)
+    run.map(tasks.check, _missing(job, checks.STAGE, doubts))
+    run.release()
+    run.call(tasks.collect_checks, job=job, draft=draft, shards=doubts)
+    snapshot: Snapshot = run.call(tasks.write_snapshot, job=job, draft=draft, drops_text=intake.drops_text)
+    return snapshot
+
+
+def _report(run: Runner, job: Job, snapshot: Snapshot | None, intake: Intake, run_id: str, notes: list[str]) -> Report:
+    return graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
 
 
 def _missing(job: Job, stage: str, shards: list[str]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from kgpop import errors
 from kgpop.flows.lifetime import child
-from kgpop.flows.server import prefect_environment
+from kgpop.flows.server import announce_ui, prefect_environment
 
 # A failure reaches the terminal as one message, and reaches Prefect in full.
 _LOGGING = {
@@ -41,6 +41,6 @@ def serve_schedule(workspace: Path, *, port: int, **plan: Any) -> None:
         prefect_environment(workspace, ui_port=port) as environment,
         child("kgpop.flows.scheduler", json.dumps(plan), env=environment, stdout=sys.stderr) as process,
     ):
-        print(f"The Prefect UI is at {environment['PREFECT_API_URL'].removesuffix('/api')}", file=sys.stderr)
+        announce_ui(environment)
         if process.wait():
             raise errors.KgpopError("The scheduler stopped, for the reason above.")

@@ -1,5 +1,6 @@
 """Child processes that end when their parent does, even if it is killed, so that none keeps a lock or a port."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -39,3 +40,8 @@ def child(module: str, *arguments: str, **options: Any) -> Iterator[subprocess.P
                 process.wait(_SECONDS_TO_STOP)
             except subprocess.TimeoutExpired:
                 process.kill()
+
+
+def end_quietly() -> None:
+    """Show nothing that is printed as Python shuts down. Triton, in PyTorch's CUDA build, lists its leaks then."""
+    atexit.register(lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), 2))

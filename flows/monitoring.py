@@ -12,7 +12,7 @@ from prefect.blocks.core import Block
 from prefect.context import FlowRunContext, TaskRunContext
 from prefect.logging.handlers import APILogHandler
 
-from kgpop.flows.lifetime import exit_after
+from kgpop.flows.lifetime import end_quietly, exit_after
 from kgpop.markdown import table
 from kgpop.progress import logger
 from kgpop.settings import Settings
@@ -43,6 +43,7 @@ class _ProgressBars(logging.Handler):
 def show_progress() -> None:
     """Send kgpop's log to the terminal and to Prefect."""
     if not logger.handlers:
+        end_quietly()
         logger.setLevel(logging.INFO)
         logger.propagate = False
         for handler in (logging.StreamHandler(sys.stderr), APILogHandler(), _ProgressBars()):

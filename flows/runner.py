@@ -17,6 +17,7 @@ from kgpop.flows.monitoring import start_worker
 from kgpop.flows.tasks import MODEL
 from kgpop.progress import logger, track
 from kgpop.settings import Settings
+from kgpop.steps.job import Arithmetic
 lazy from kgpop.flows.cluster import Cluster, connect
 
 # The pool is the parallelism, so the libraries in a worker must not start a thread for every core.
@@ -29,9 +30,10 @@ class Runner:
 
     ended = 0  # the tasks that this process has seen end, which the history must come to show
 
-    def __init__(self, workers: int, cluster: Cluster | None) -> None:
+    def __init__(self, settings: Settings, cluster: Cluster | None) -> None:
+        self.arithmetic = cluster.arithmetic if cluster else Arithmetic.here(settings)
         self.seconds: dict[str, float] = {}
-        self._workers, self._cluster, self._stack = workers, cluster, ExitStack()
+        self._workers, self._cluster, self._stack = settings.workers, cluster, ExitStack()
         self._pool: ProcessPoolTaskRunner | None = None
 
     def call(self, task: Task, /, **arguments: Any) -> Any:
@@ -97,7 +99,7 @@ def runner(settings: Settings) -> Iterator[Runner]:
         if settings.dask:
             require("dask", "prefect_dask")
             cluster = stack.enter_context(connect(settings))
-        stack.callback((run := Runner(settings.workers, cluster)).release)
+        stack.callback((run := Runner(settings, cluster)).release)
         yield run
 
 

@@ -9,9 +9,11 @@ from prefect.cache_policies import NO_CACHE
 
 from kgpop.corpus.intake import Intake
 from kgpop.endpoint import credentials_from_environment
+from kgpop.flows.history import erase_history
 from kgpop.kb import tables
-from kgpop.steps import checks, graph, history, remote, shard
+from kgpop.steps import checks, erasure, graph, history, remote, shard
 from kgpop.steps.job import Job
+from kgpop.workspace.catalog import Held
 
 MODEL = "kgpop-model"  # the tag of the tasks that a GPU speeds up
 
@@ -41,10 +43,16 @@ def _read_corpus(job: Job) -> Intake:
     return intake
 
 
-def _forget(job: Job, document: str) -> Intake:
-    intake = Intake(job.workspace, job.settings)
-    intake.forget(document)
+def _drop_forgotten(job: Job, documents: dict[str, Held] | None) -> Intake:
+    intake = Intake(job.workspace, job.settings, documents)
+    intake.pack()
     return intake
+
+
+def _erase(job: Job) -> None:
+    erasure.finish(job)
+    erase_history(job.workspace.local)
+    job.workspace.catalog.end_erasing()
 
 
 def _import_kb(job: Job) -> str:
@@ -59,7 +67,7 @@ def _send(job: Job) -> list[str]:
 
 
 read_corpus = stage("read corpus", _read_corpus)
-forget_document = stage("forget", _forget)
+drop_forgotten = stage("forget", _drop_forgotten)
 import_kb = stage("read KB", _import_kb)
 digest_names = stage("index KB", shard.digest_names)
 annotate = stage("annotate", shard.annotate_shard, "annotate {shard}")
@@ -72,4 +80,6 @@ check = stage("check", checks.check_shard, "check {shard}", runs_model=True)
 collect_checks = stage("collect checks", checks.collect)
 write_snapshot = stage("publish", graph.write_snapshot)
 commit = stage("commit", history.commit)
+commit_in_place = stage("replace an earlier graph", erasure.commit_in_place)
+erase = stage("erase", _erase)
 send = stage("send to the store", _send)

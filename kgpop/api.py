@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import resources
 from os import PathLike
@@ -19,12 +20,12 @@ from kgpop.bags.relations import read_wanted
 from kgpop.corpus.files import find_sources
 from kgpop.errors import BusyError, InputError, unknown_document
 from kgpop.flows.launch import launch, serve_schedule
-from kgpop.flows.server import listen, prefect_environment
+from kgpop.flows.server import announce_ui, listen, prefect_environment, ui_address
 from kgpop.graph import explain, export, query
 from kgpop.graph.query_pool import QueryPool
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.kb.sources import find_files
-from kgpop.settings import Settings
+from kgpop.settings import RESOURCES, Settings
 from kgpop.template import write_template
 from kgpop.workspace import models
 from kgpop.workspace.catalog import Run
@@ -32,12 +33,12 @@ from kgpop.workspace.folder import Workspace
 lazy from kgpop.endpoint import credentials_from_environment
 lazy from kgpop.graph.reviews import import_reviews, record_verdict
 lazy from kgpop.server import app, guard
+lazy from kgpop.steps import erasure
 lazy from kgpop.steps.history import roll_back
 lazy from kgpop.steps.preview import Preview, preview
 lazy from kgpop.steps.remote import send
 lazy from kgpop.steps.reviews import publish_verdicts
 
-_RESOURCES = {"workers", "device", "dask"}
 _STORE = {"store_url", "store_query_url", "store_secret"}
 
 
@@ -119,11 +120,11 @@ class Project:
             models.find(self.settings.model)
 
     def forget(self, document: str) -> Report:
-        """Remove a document, and the facts that rest on it alone. It is not read in again until it changes."""
+        """Erase a document, its copies and the facts that rest on them alone. Its text is not read in again."""
         workspace = self._current().workspace
-        options = self.settings.model_dump(include=_RESOURCES | (_STORE if self.settings.store_url else set()))
-        parameters = {"workspace": str(workspace.root), "document": document, "options": options}
-        return Report(**launch("forget", workspace.local, self.settings.workers, **parameters))
+        with workspace.writing():
+            erasure.begin(workspace, document)
+        return self._erase(workspace)
 
     def schedule(self, *, cron: str, retrain_cron: str | None = None, timezone: str = "UTC", port: int = 4200) -> None:
         """Ingest on a schedule, and serve the Prefect UI on `port`, until stopped. Each run reads kgpop.toml anew."""
@@ -136,6 +137,10 @@ class Project:
     def rollback(self) -> str:
         """Restore the previous graph and model, and return the id of the run that made them."""
         workspace = Workspace.open(self.settings.workspace)
+        with workspace.writing():
+            is_erasing = workspace.catalog.is_erasing()
+        if is_erasing:  # else the earlier graph could bring back what was forgotten
+            self._erase(workspace)
         with workspace.writing():
             with workspace.recorded("rollback") as run:
                 restored = roll_back(workspace, run)
@@ -151,10 +156,15 @@ class Project:
         root, token = Workspace.open(self.settings.workspace).local, os.getenv("KGPOP_TOKEN", "").strip()
         if not token and not guard.is_loopback(host):
             raise InputError(f"Serving on {host} needs a token. Put a long random one in the variable KGPOP_TOKEN.")
-        with listen(port, host) as listener, prefect_environment(root, ui_port=prefect_port or 0) as environment:
-            address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-            prefect = environment.get("PREFECT_UI_URL") or environment["PREFECT_API_URL"].removesuffix("/api")
-            print(f"Explorer: {address}/\nSPARQL: {address}/sparql\nPrefect UI: {prefect}", file=sys.stderr, flush=True)
+        with listen(port, host) as listener, ExitStack() as stack:
+            address, prefect = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", ""
+            environment = None
+            if os.access(root, os.W_OK):  # Prefect cannot serve a history that it cannot write to
+                environment = stack.enter_context(prefect_environment(root, ui_port=prefect_port or 0))
+            print(f"Explorer: {address}/\nSPARQL: {address}/sparql", file=sys.stderr, flush=True)
+            if environment:
+                announce_ui(environment)
+                prefect = ui_address(environment)
             actions: dict[str, Any] = {
                 "record_verdict": self._record_verdict,
                 "publish_verdicts": self._publish_verdicts,
@@ -180,15 +190,14 @@ class Project:
 
     def status(self) -> Status:
         workspace = Workspace.open(self.settings.workspace)
-        runs, snapshot = workspace.catalog.runs(), workspace.catalog.current()
+        runs, snapshot = workspace.catalog.runs(10), workspace.catalog.current()
         if not snapshot:
-            return Status(workspace.root, runs[:10], None, None, [])
-        made = next(run.report for run in runs if run.id == snapshot.run)
-        read = next(run.report for run in runs if (run.command, run.state) == ("run", "completed"))
+            return Status(workspace.root, runs, None, None, [])
+        made, read = workspace.catalog.run(snapshot.run).report, workspace.catalog.last_reading().report
         with SnapshotFiles(workspace, snapshot).engine() as db:
             conflicts = db.rows("conflicts")
         graph = Report(**made | {name: read[name] for name in ("skipped", "notes")})
-        return Status(workspace.root, runs[:10], graph, workspace.models / snapshot.model, conflicts)
+        return Status(workspace.root, runs, graph, workspace.models / snapshot.model, conflicts)
 
     def query(self, sparql: str) -> query.Result:
         """Evaluate a SPARQL query over the union of the graphs, in this process. The result is pyoxigraph's."""
@@ -207,8 +216,9 @@ class Project:
 
     def text(self, document: str) -> str:
         """The text of a document as kgpop holds it, which is what the evidence's offsets count in."""
-        with self._current().engine() as db:
-            for row in db.rows("document_text", id=document):
+        files = self._current()
+        with files.engine() as db:
+            for row in db.rows("document_text", id=files.workspace.find_document(document)):
                 return str(row["text"])
         raise unknown_document(document)
 
@@ -227,6 +237,11 @@ class Project:
     def export(self, output: BinaryIO, *, format: str = "jsonl", min_confidence: float | None = None) -> None:
         """Write the same facts as jsonl, csv, parquet, nt, nq, ttl or trig."""
         export.export(self._current(), format, min_confidence, output)
+
+    def _erase(self, workspace: Workspace) -> Report:
+        options = self.settings.model_dump(include={*RESOURCES, *(_STORE if self.settings.store_url else ())})
+        parameters = {"workspace": str(workspace.root), "options": options}
+        return Report(**launch("forget", workspace.local, self.settings.workers, **parameters))
 
     def _record_verdict(self, subject: str, predicate: str, object: str, verdict: Any) -> None:
         record_verdict(self._current(), subject, predicate, object, verdict)

@@ -43,6 +43,10 @@ def unknown_document(document: str) -> InputError:
     return InputError(f"The workspace holds no document {document!r}. Use the id that `kgpop explain` shows.")
 
 
+def read_only(place: object) -> WorkspaceError:
+    return WorkspaceError(f"{place} can only be read. Get the right to write to it, or work on a copy.")
+
+
 def require(extra: str, *modules: str) -> None:
     """Fail unless the modules of an optional extra are installed."""
     if not all(map(find_spec, modules)):

@@ -10,9 +10,9 @@ from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-lazy from upath import UPath
 
-from kgpop.errors import InputError, require
+from kgpop.errors import InputError, OutageError, require
+lazy from kgpop import s3
 
 _S3 = re.compile("s3:/+")  # `Path` drops one of the slashes
 
@@ -22,7 +22,7 @@ def location(name: str | Path) -> Path:
     if not _S3.match(str(name)):
         return Path(name)
     require("s3", "upath", "s3fs")
-    return cast(Path, UPath(_S3.sub("s3://", str(name), count=1).rstrip("/"), use_listings_cache=False))
+    return cast(Path, s3.path(_S3.sub("s3://", str(name), count=1).rstrip("/")))
 
 
 def is_remote(path: Path | str) -> bool:
@@ -41,6 +41,8 @@ def check_reachable(path: Path) -> None:
     try:
         bucket = str(path).split("/")[2]
         filesystem(path).call_s3("list_objects_v2", Bucket=bucket, Prefix=_key(path), MaxKeys=1)
+    except OutageError:
+        raise
     except Exception as error:  # botocore's errors and s3fs's share no base class
         raise InputError(
             f"{path} cannot be reached: {error}. Check the bucket's name, AWS_ENDPOINT_URL and the credentials."

@@ -20,6 +20,7 @@ from kgpop.locations import is_remote, location
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_DEPUTY = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 DEFAULT_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+RESOURCES = frozenset({"workers", "device", "dask"})  # the settings that are a machine's, and not a graph's
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"

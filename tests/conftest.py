@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, settings
 
 from kgpop import Project, Report
 from kgpop.flows.server import QUIET, prefect_environment
+from programs import program
 from support import HOSTILE, PREFIXES, SAMPLE, kgpop, write_jsonl
 
-os.environ |= QUIET | {"PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "false", "PREFECT_HOME": tempfile.mkdtemp()}
+os.environ |= dict(QUIET) | {"PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "false", "PREFECT_HOME": tempfile.mkdtemp()}
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
@@ -26,9 +27,11 @@ def demo_run(tmp_path_factory):
     with filelock.FileLock(f"{shared}.lock"):
         if not shared.exists():
             environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
-            (shared / "summary").write_text(kgpop("demo", shared / "project", env=environment).stdout, "utf-8")
-    summary = (shared / "summary").read_text("utf-8")
-    return shutil.copytree(shared / "project", tmp_path_factory.mktemp("copy") / "project"), summary
+            done = kgpop("demo", shared / "project", env=environment)
+            (shared / "summary").write_text(done.stdout, "utf-8")
+            (shared / "progress").write_text(done.stderr, "utf-8")
+    printed = [(shared / name).read_text("utf-8") for name in ("summary", "progress")]
+    return shutil.copytree(shared / "project", tmp_path_factory.mktemp("copy") / "project"), *printed
 
 
 @pytest.fixture(scope="session")
@@ -41,9 +44,10 @@ def prefect_server(tmp_path_factory):
     """A real server that the flows of many tests share."""
     home = tmp_path_factory.mktemp("prefect")
     with prefect_environment(home, ui_port=0) as environment:
-        from prefect.settings import PREFECT_API_URL, PREFECT_HOME, temporary_settings
+        from prefect import settings as known
 
-        with temporary_settings({PREFECT_API_URL: environment["PREFECT_API_URL"], PREFECT_HOME: home / "prefect"}):
+        names = ("PREFECT_API_URL", "PREFECT_API_AUTH_STRING", "PREFECT_HOME")
+        with known.temporary_settings({getattr(known, name): environment[name] for name in names}):
             yield environment
 
 
@@ -81,4 +85,4 @@ def browser():
 
     flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=flags)

@@ -6,23 +6,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import ExitStack, contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import httpx
 import psycopg
 import s3fs
 
+from programs import program
 from support import free_port, started, wait_for
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-
-
-def program(name):
-    """A server's program, from where .ci/run installs it or from PATH."""
-    folders = [f"{sys.prefix}/servers/bin", *map(str, Path("/usr/lib/postgresql").glob("*/bin")), os.environ["PATH"]]
-    path = shutil.which(name, path=os.pathsep.join(folders))
-    assert path, f"{name} is not installed. See docs/contributing.md."
-    return path
 
 
 @contextmanager
@@ -92,3 +89,44 @@ def dask_cluster(environments, *flags):
             command = (dask, "worker", address, *local, "--no-dashboard", "--no-nanny", "--nthreads", 1, *own, *flags)
             workers.append(stack.enter_context(started(*command, env=environment | {"OMP_NUM_THREADS": "1"}, **QUIET)))
         yield address, workers
+
+
+@contextmanager
+def pgbouncer(url):
+    """Yield the URL of the same database behind a pooler in transaction mode."""
+    port, options = free_port(), QUIET | ({"user": "nobody"} if os.geteuid() == 0 else {})
+    pooled = url.replace(str(urlsplit(url).port), str(port))
+
+    def is_up():
+        with suppress(psycopg.OperationalError), psycopg.connect(pooled):
+            return True
+
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.chown(folder, options.get("user", os.geteuid()))
+        Path(folder, "pool.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={urlsplit(url).port} user=kgpop\n[pgbouncer]\nauth_type = any\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\npool_mode = transaction\n"
+        )
+        with started(program("pgbouncer"), "pool.ini", cwd=folder, **options):
+            wait_for(is_up)
+            yield pooled
+
+
+@contextmanager
+def unavailable(url):
+    """Yield a server whose `url` answers 503 as often as its `failures` say, and then passes HEAD requests on."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            answer = httpx.Response(503) if server.failures else httpx.head(url + self.path, headers=dict(self.headers))
+            server.failures = max(0, server.failures - 1)
+            self.send_response(answer.status_code)
+            for header in answer.headers.items():
+                self.send_header(*header)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()

@@ -9,6 +9,7 @@ from subprocess import DEVNULL
 
 import httpx
 
+from programs import program
 from support import free_port, started, wait_for
 
 VIRTUOSO = """
@@ -45,7 +46,7 @@ def store(name, folder):
     else:
         (folder / "virtuoso.ini").write_text(VIRTUOSO.format(sql=free_port(), http=port))
         command, paths, credentials = (
-            ("virtuoso-t", "+foreground"),
+            (program("virtuoso-t"), "+foreground"),
             ("sparql-auth", "sparql"),
             {"user": "dba", "password": "dba"},
         )

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 import pyarrow as pa
+import pyarrow.parquet as pq
+import pyoxigraph as ox
 import pytest
 import torch
 
@@ -24,6 +26,7 @@ from kgpop.link.documents import link
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
 from kgpop.settings import Settings
+from kgpop.steps import erasure
 from kgpop.workspace.folder import Workspace
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
@@ -99,6 +102,30 @@ def write_jsonl(path, records):
 def triples(facts):
     """Facts as (subject label, the predicate's last part, object label)."""
     return {(fact["subject_label"], fact["predicate"].rsplit("/", 1)[-1], fact["object_label"]) for fact in facts}
+
+
+def forget(project, document):
+    """What `Project.forget` does, with the flow in this process."""
+    from kgpop.flows.ingest import forget as flow
+
+    with (workspace := Workspace.open(project.settings.workspace)).writing():
+        erasure.begin(workspace, document)
+    return flow(str(workspace.root), {"workers": 1})
+
+
+def files_with(project, name):
+    """The files of a workspace that hold a name in any case, be they compressed or not."""
+
+    def content(path):
+        if path.suffix == ".parquet":
+            return str(pq.read_table(path).to_pylist()).encode()
+        if path.name == "CURRENT":
+            return str(list(ox.Store.read_only(str(path.parent)))).encode()
+        return path.read_bytes()
+
+    root = project.settings.workspace
+    paths = (path for path in root.rglob("*") if path.is_file() and path.name != "tokenizer.json")  # a public word list
+    return [path.relative_to(root) for path in paths if name.lower().encode() in content(path).lower()]
 
 
 def quads(project):

@@ -19,7 +19,7 @@ from kgpop.models.device import Device
 from kgpop.models.extractor import Extractor
 from kgpop.models.training import train_extractor
 from kgpop.models.transformer import Transformer
-from kgpop.reader.pretrained import load_encoder
+from kgpop.reader.pretrained import exact_name, load_encoder
 from kgpop.reader.vocabulary import Vocabulary
 from kgpop.settings import DEFAULT_ENCODER
 from kgpop.workspace.keys import files_key, key
@@ -66,7 +66,10 @@ def train(
     scores = train_extractor(
         model.extractor, taught.bags, taught.words, choices.training, where, validate=validate, checkpoint=checkpoint
     )
-    model.save(folder, {"training": asdict(choices.training), "validation_auc": scores if val else []})
+    source = None if isinstance(model.vocabulary, WordVectors) else exact_name(pretrained)
+    model.save(
+        folder, {"pretrained": source, "training": asdict(choices.training), "validation_auc": scores if val else []}
+    )
     checkpoint.unlink()
     return scores if val else []
 

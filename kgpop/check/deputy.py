@@ -19,7 +19,7 @@ from kgpop.check.claims import Question
 from kgpop.check.entailment import prepare, read_all
 from kgpop.models.device import Device
 from kgpop.progress import logger
-from kgpop.reader.pretrained import load_pretrained
+from kgpop.reader.pretrained import exact_name, load_pretrained
 
 type Answers = dict[Question, float]
 _FILE = "deputy.json"
@@ -58,7 +58,9 @@ class Deputy:
         if auc < _LOWEST_AUC:
             return None, answers
         weights, bias = _regress(features, wanted)
-        return cls(model, stands_for, weights.tolist(), bias), dict(zip(answers, special.expit(odds), strict=True))
+        return cls(exact_name(model), stands_for, weights.tolist(), bias), dict(
+            zip(answers, special.expit(odds), strict=True)
+        )
 
     def entailments(self, questions: Sequence[Question], device: Device) -> np.ndarray:
         if not questions:

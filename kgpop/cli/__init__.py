@@ -6,6 +6,7 @@ import typer
 
 from kgpop.cli import bagfiles, reading, reviewing, running
 from kgpop.errors import KgpopError
+from kgpop.flows.lifetime import end_quietly
 
 app = typer.Typer(
     help="Grow a knowledge graph from text, learning from the graph itself.",
@@ -36,6 +37,7 @@ app.add_typer(reviewing.app, name="review")
 
 
 def main() -> None:
+    end_quietly()
     try:
         app()
     except KgpopError as error:

@@ -56,7 +56,7 @@ def run(
 
 
 def forget(document: options.Document, workspace: options.Workspace = None) -> None:
-    """Remove a document, and the facts that rest on it alone."""
+    """Erase a document from the workspace, with the facts that rest on it alone."""
     project = kgpop.Project(workspace=workspace)
     display.summary(project.forget(document), project.settings.workspace)
 

@@ -11,6 +11,7 @@ from kgpop.tables import as_text, column_key
 from kgpop.workspace.keys import key
 
 MAX_CHARS = 10_000_000
+_ID_BYTES = 2000  # within the size of a key that PostgreSQL can index
 _EXAMPLES = 20  # skips named for each reason; all are counted
 _USUAL_NAMES = {
     "text": "text fulltext body bodytext content contents pagecontent article articletext articlebody story abstract",
@@ -19,6 +20,7 @@ _USUAL_NAMES = {
     "date": "date published publishedat publishdate publicationdate datepublished pubdate created createdat timestamp",
     "url": "url link sourceurl uri",
 }
+ROW_NUMBER = re.compile(r"#\d+$")
 _FIRST_LINE = re.compile(r"\s*([^\r\n]{1,150}?)[ \t]*(?:\r\n|\r|\n)[ \t]*[\r\n]\s*\S")
 
 
@@ -33,6 +35,7 @@ class Document:
     url: str | None = None
     pages: list[int] | None = None
     remark: str = ""  # why it lacks the date that its record gives
+    alias: str | None = None  # its path, # and its number, for a row that has no id
 
     @property
     def content(self) -> list[Any]:
@@ -47,6 +50,15 @@ class Skipped:
     reason: str  # the same for all skips of one kind
     detail: str = ""
     row: str = ""  # as it stands in its file, if the rest of the file can be read
+
+
+def row_id(title: str, text: str, date: str | None, url: str | None) -> str:
+    """The id of a row that has none. Its place in its file would change whenever the file does."""
+    return url if url and is_usable_id(url) else key(title, text.split(), date)
+
+
+def is_usable_id(id_: str) -> bool:
+    return "\0" not in id_ and len(id_.encode()) <= _ID_BYTES
 
 
 class Skips:
@@ -92,6 +104,15 @@ class Fields:
         return any(column_key(name) in self._names["text"] for name in names)
 
     def document(self, record: Any, path_id: str, place: str) -> Document | Skipped:
+        """`path_id` is the file's name, with # and the record's number unless the file is this one record."""
+        read = self._document(record, path_id, place)
+        if isinstance(read, Skipped):
+            return replace(read, row=str(record) or "''")
+        if read.id_is_path and ROW_NUMBER.search(path_id):
+            return replace(read, id=row_id(read.title, read.text, read.date, read.url), id_is_path=False, alias=path_id)
+        return read
+
+    def _document(self, record: Any, path_id: str, place: str) -> Document | Skipped:
         values = {column_key(name): value for name, value in record.items()} if isinstance(record, Mapping) else {}
         text, id_, title, date, url = (
             next((values[n] for n in names if n in values), None) for names in self._names.values()
@@ -121,6 +142,8 @@ class Fields:
             f"{document.id}{document.title}{document.url}{text}".encode()
         except UnicodeEncodeError as error:
             return Skipped(place, "not UTF-8", f"{error.reason}; remove {error.object[error.start]!a}")
+        if not is_usable_id(document.id):
+            return Skipped(place, "unusable id", f"use up to {_ID_BYTES} bytes, no NUL")
         try:
             date = parse_date(document.date, self._order) if document.date else None
             remark = f"{document.date!a} is not a date; write it as 2024-12-31" if document.date and not date else ""

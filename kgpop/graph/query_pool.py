@@ -3,8 +3,8 @@
 import asyncio
 import json
 import re
-import signal
 import sys
+import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Sequence
 from contextlib import suppress
@@ -69,21 +69,22 @@ class QueryPool:
             self._idle = [worker for worker in self._idle if worker.returncode is None]
             worker = self._idle.pop() if self._idle else await _start()
             assert worker.stdin and worker.stdout
+            started = time.monotonic()
             try:
                 worker.stdin.write(f"{json.dumps(request)}\n".encode())
                 status, media, size = (await worker.stdout.readuntil()).decode().split()
                 body = await worker.stdout.readexactly(int(size))
             except asyncio.IncompleteReadError:
-                raise self._why_ended(await worker.wait()) from None
+                await worker.wait()
+                raise self._why_ended(time.monotonic() - started) from None
             except BaseException:
                 await _end(worker)
                 raise
             self._idle.append(worker)
         return int(status), media, body
 
-    def _why_ended(self, code: int) -> QueryError:
-        if code == -signal.SIGALRM:
-            seconds = self._limits["seconds"]
+    def _why_ended(self, after: float) -> QueryError:
+        if after >= (seconds := self._limits["seconds"]):
             return QueryError(f"The query took more than {seconds:g} s. Narrow it, or raise query_seconds.", 504)
         return QueryError(
             f"The query is nested too deeply, or needs more than {query_worker.MEMORY_GB} GB. Narrow it.", 422

@@ -3,13 +3,15 @@
 A request is a line of JSON. An answer is a line with the status, the media type and the body's length, then the body.
 """
 
+import faulthandler
 import io
 import json
-import resource
 import signal
 import sys
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
+lazy import resource
 
 import pyoxigraph as ox
 
@@ -50,16 +52,22 @@ def answer(request: dict[str, Any]) -> tuple[int, str, bytes]:
         return 503, "text/plain", f"The graph's index cannot be read: {error}. `kgpop run` rebuilds it.".encode()
 
 
+def _limit_memory() -> None:
+    """Windows has no such module, and macOS refuses a limit below what a process has already mapped."""
+    with suppress(ImportError, ValueError, OSError):
+        _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if not 0 <= ceiling < MEMORY_GB << 30:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_GB << 30, ceiling))
+
+
 def main() -> None:
-    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-    if not 0 <= ceiling < MEMORY_GB << 30:
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_GB << 30, ceiling))
+    _limit_memory()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for line in sys.stdin.buffer:
         request = json.loads(line)
-        signal.setitimer(signal.ITIMER_REAL, request["seconds"])  # its signal ends the process, even an orphaned one
+        faulthandler.dump_traceback_later(request["seconds"], exit=True)  # on any system, even if it is orphaned
         status, media, body = answer(request)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        faulthandler.cancel_dump_traceback_later()
         sys.stdout.buffer.writelines([f"{status} {media} {len(body)}\n".encode(), body])
         sys.stdout.buffer.flush()
 

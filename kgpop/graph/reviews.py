@@ -36,6 +36,11 @@ class Seen(BaseModel):
     subject_span: tuple[Offset, Offset]
     object_span: tuple[Offset, Offset]
 
+    @property
+    def mentions(self) -> tuple[str, list[int]]:
+        """The sentence and its two mentions, wherever it stands."""
+        return self.md5, [edge - self.start for edge in (*self.subject_span, *self.object_span)]
+
 
 class Review(BaseModel):
     subject: Iri
@@ -64,7 +69,8 @@ def record_verdict(files: SnapshotFiles, subject: str, predicate: str, object: s
     def is_replaced(old: dict[str, Any]) -> bool:
         pair = old["subject"], old["object"]
         is_reverse = pair == (found.object, found.subject) and old["reviewed_at"] == found.reviewed_at
-        is_same = pair == (found.subject, found.object) or old["evidence"] == seen.model_dump(mode="json")
+        is_followed = found.verdict and old["evidence"] and Seen(**old["evidence"]).mentions == seen.mentions
+        is_same = bool(is_followed) or all(map(_is_same_entity, pair, (found.subject, found.object), strict=True))
         return is_reverse or (is_same and old["predicate"] == found.predicate)
 
     added = (
@@ -73,6 +79,11 @@ def record_verdict(files: SnapshotFiles, subject: str, predicate: str, object: s
         else []
     )
     catalog.change_reviews(dropped=filter(is_replaced, catalog.reviews()), added=_rows(added))
+
+
+def _is_same_entity(reviewed: str, iri: str) -> bool:
+    """One whose name was forgotten is known by the hash that ends its IRI."""
+    return reviewed == iri or reviewed.endswith(f"entity/forgotten{iri[-13:]}")
 
 
 def import_reviews(catalog: Catalog, path: Path) -> None:

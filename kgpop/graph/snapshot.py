@@ -15,9 +15,9 @@ import pyoxigraph as ox
 
 from kgpop.errors import WorkspaceError
 from kgpop.kb import tables
-from kgpop.locations import is_remote
+from kgpop.locations import is_remote, read_parquet
 from kgpop.workspace import schemas
-from kgpop.workspace.catalog import Snapshot
+from kgpop.workspace.catalog import Held, Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.locks import file_lock
@@ -37,6 +37,9 @@ class SnapshotFiles:
         self.quads = self.folder / "quads.parquet"
         self.documents = self.folder / "documents.parquet"  # the catalog's rows, for a rollback
         self.store = workspace.local / "snapshots" / snapshot.run / "store"
+
+    def held(self) -> dict[str, Held]:
+        return {row["id"]: Held(**row) for row in read_parquet(self.documents).to_pylist()}
 
     def load_store(self, threads: int = 1) -> None:
         """Build the index from all the quads. It appears whole, or not at all."""

@@ -1,9 +1,11 @@
 """Where the networks run, and at what precision."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -36,6 +38,22 @@ def threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+@cache
+def _gpu_problem(dtype: torch.dtype) -> str:
+    """Why the GPU cannot compute in this type, if it cannot. PyTorch also lists a GPU that it has no kernels for."""
+    with warnings.catch_warnings(action="ignore"):
+        if not torch.cuda.is_available():
+            return "PyTorch finds no GPU"
+        try:
+            if dtype == torch.bfloat16 and not torch.cuda.is_bf16_supported(including_emulation=False):
+                return "the GPU has no bfloat16"
+            ones = torch.ones(1, 8, 8, dtype=dtype, device="cuda")
+            torch.conv1d(ones @ ones, ones).sum().item()
+        except RuntimeError as error:
+            return f"this build of PyTorch cannot use the GPU ({str(error).splitlines()[0]})"
+    return ""
+
+
 @dataclass(frozen=True)
 class Device:
     name: str = "cpu"
@@ -44,13 +62,25 @@ class Device:
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> Self:
-        """Take a GPU where there is one, and bfloat16 where the hardware multiplies it natively, or else int8."""
-        if device == "cuda" and not torch.cuda.is_available():
-            raise InputError("--device cuda was given, but PyTorch finds no GPU. Use --device cpu or auto.")
-        if device != "cpu" and torch.cuda.is_available():
-            return cls("cuda", precision == "auto" and torch.cuda.is_bf16_supported(including_emulation=False))
+        """Take a GPU where one works, and bfloat16 where the hardware multiplies it natively, or else int8.
+
+        A `precision` that some device's `arithmetic` gave is kept to, wherever this runs.
+        """
+        if precision.startswith("cuda"):
+            device = "cuda"
+        elif precision not in ("auto", "fp32"):
+            return cls("cpu", precision == "bf16", precision == "int8")
+        if device == "cuda" and (problem := _gpu_problem(torch.float32)):
+            raise InputError(f"--device cuda was given, but {problem}. Use --device cpu or auto.")
+        if device != "cpu" and not _gpu_problem(torch.float32):
+            return cls("cuda", precision != "fp32" and not _gpu_problem(torch.bfloat16))
         has = torch.cpu.get_capabilities() if precision == "auto" else {}
         return cls("cpu", bool(has.get("avx512_bf16")), bool(has.get("avx2") and not has.get("avx512_bf16")))
+
+    @property
+    def arithmetic(self) -> str:
+        """What results depend on. In fp32 they are the same everywhere, but for rounding."""
+        return "int8" if self.int8 else "fp32" if not self.bf16 else "bf16" if self.name == "cpu" else "cuda-bf16"
 
     @property
     def dtype(self) -> torch.dtype:

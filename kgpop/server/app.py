@@ -1,5 +1,6 @@
 """Put the endpoint and the explorer behind the guard, and serve them."""
 
+import os
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -17,6 +18,7 @@ from kgpop import graph
 from kgpop.errors import KgpopError, WorkspaceError
 from kgpop.graph.query_pool import QueryPool
 from kgpop.server import explorer, sparql
+from kgpop.server.connections import Impatient
 from kgpop.server.current import Current, Publisher
 from kgpop.server.guard import Guard
 from kgpop.settings import Settings
@@ -53,13 +55,22 @@ def serve(
         Mount("/editor", StaticFiles(directory=_editor_files())),
         Mount("/schema", StaticFiles(directory=Path(graph.__file__).with_name("schema"))),
     ]
-    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={KgpopError: _refusal})
-    app.state.current, app.state.publisher = Current(Workspace.open(settings.workspace)), Publisher(publish_verdicts)
+    app = Starlette(
+        routes=routes, lifespan=lifespan, exception_handlers={KgpopError: _refusal, ClientDisconnect: _refusal}
+    )
+    workspace = Workspace.open(settings.workspace)
+    app.state.current, app.state.publisher = Current(workspace), Publisher(publish_verdicts)
     app.state.prefect_url, app.state.record_verdict = prefect_url, record_verdict
-    if app.state.current.workspace.catalog.current():
+    if os.access(workspace.local, os.W_OK) and workspace.catalog.current():
         app.state.publisher.request()  # for verdicts that an earlier server had no time to publish
     config = uvicorn.Config(
-        Guard(app, token), log_level="warning", access_log=False, proxy_headers=False, timeout_graceful_shutdown=2
+        Guard(app, token),
+        http=Impatient,
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run(sockets=[listener])

@@ -1,8 +1,11 @@
 """The query operation of the SPARQL 1.1 Protocol."""
 
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
 from urllib.parse import parse_qs
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from kgpop.errors import QueryError
@@ -23,9 +26,32 @@ async def endpoint(request: Request) -> Response:
         raise QueryError("Give one query, as the parameter `query` or as a body of type application/sparql-query.")
     files, accept = await request.app.state.current.files(), ",".join(request.headers.getlist("accept"))
     dataset = fields.get("default-graph-uri", ()), fields.get("named-graph-uri", ())
-    media, body = await request.app.state.pool.ask(files.store, fields["query"][0], accept, *dataset)
+    media, body = await _while_wanted(
+        request, request.app.state.pool.ask(files.store, fields["query"][0], accept, *dataset)
+    )
     headers = {"Vary": "Accept", "X-Kgpop-Run": files.snapshot.run, "X-Content-Type-Options": "nosniff"}
     return Response(body, headers=headers, media_type=media)
+
+
+async def _while_wanted[T](request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """Give up the work, and so its worker or its place in the queue, when the client has gone."""
+    task = asyncio.Task(work, loop=asyncio.get_running_loop(), eager_start=True)  # a lookup ends without waiting
+    if task.done():
+        return task.result()
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    watcher = asyncio.create_task(watch())
+    try:
+        await asyncio.wait([task, watcher], return_when=asyncio.FIRST_COMPLETED)
+        if not task.done():
+            raise ClientDisconnect
+        return task.result()
+    finally:
+        task.cancel()
+        watcher.cancel()
 
 
 async def read_body(request: Request) -> bytes:

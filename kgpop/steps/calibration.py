@@ -19,10 +19,12 @@ from kgpop.fuse.pooling import score_bags
 from kgpop.fuse.report import write_report
 from kgpop.link.documents import link
 from kgpop.models.device import threads
+from kgpop.reader.pretrained import exact_name
 from kgpop.steps.checks import find_doubtful
 from kgpop.steps.job import Job
 from kgpop.steps.shard import kb_index, networks
 from kgpop.steps.training import Fold
+from kgpop.workspace import models
 from kgpop.workspace.engine import engine
 from kgpop.workspace.schemas import NO_CANDIDATES
 from kgpop.workspace.shards import DOCUMENTS
@@ -89,6 +91,7 @@ def audit(fold: Fold) -> None:
         audited = db.table("audit_candidates", count=_AUDITED_CANDIDATES)
         check = partial(checking.check, audited, job.templates(relations))
         checks = check(ask)
+        models.record_revision(fold.folder, "checker", exact_name(settings.checker))
         if settings.deputy:
             deputy, own = Deputy.fit(settings.deputy, job.checker_key(relations), answers, job.device)
             if deputy:

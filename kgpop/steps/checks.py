@@ -60,7 +60,7 @@ def find_doubtful(db: Engine, job: Job, relations: list[Relation], predicates: l
     db.create(
         "doubtful",
         sentences=checking.SENTENCES_TRIED,
-        checker=key(job.checker_key(relations), job.model, settings.precision),
+        checker=key(job.checker_key(relations), job.model, job.arithmetic.networks),
         min_confidence=settings.min_confidence,
         predicates=predicates,
         sure=sure,

@@ -1,19 +1,11 @@
-"""Which device, KB, model and relations a run uses. A choice that may surprise adds a note to its summary."""
+"""Which KB, model and relations a run uses. A choice that may surprise adds a note to its summary."""
 
 from kgpop.bags.relations import read_wanted
 from kgpop.errors import InputError
-from kgpop.settings import Settings
 from kgpop.steps.job import Job
 from kgpop.workspace import models
-lazy from kgpop.models.device import Device
 
 _NAMED = 12  # relations in a note
-
-
-def check_device(settings: Settings) -> None:
-    """Fail before any work if a GPU is demanded and there is none."""
-    if settings.device == "cuda" and not settings.dask:
-        Device.choose(settings.device)
 
 
 def choose_kb(job: Job, imported: str, refused: set[str], notes: list[str]) -> str:

@@ -9,6 +9,7 @@ from kgpop.fuse.fuser import Fuser
 from kgpop.graph import publish
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.locations import write_parquet
+from kgpop.settings import RESOURCES
 from kgpop.steps.job import Job
 from kgpop.steps.shard import networks
 from kgpop.workspace import schemas
@@ -18,7 +19,7 @@ lazy from kgpop.fuse.pooling import score_bags
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
 _PATHS = {"workspace", "catalog", "corpus", "kb", "relations", "model"}
-_FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", "workers", "device", "dask"}
+_FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", *RESOURCES}
 
 
 def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str]) -> Snapshot:

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 
@@ -24,6 +24,18 @@ lazy from kgpop.models.device import Device
 _REVISIONS = frozendict(annotations=1, sentences=1, instances=1, graph=1)
 
 
+class Arithmetic(NamedTuple):
+    """What the setting `precision` comes to on the machines of a run. Results are stored under this."""
+
+    ner: str = "fp32"
+    networks: str = "fp32"
+
+    @classmethod
+    def here(cls, settings: Settings) -> Self:
+        """Fails if a GPU is demanded and there is none."""
+        return cls(*(Device.choose(device, settings.precision).arithmetic for device in ("cpu", settings.device)))
+
+
 @dataclass(frozen=True)
 class Job:
     """A stage's name is a hash of what determines its output, so a changed setting redoes only what it affects."""
@@ -33,6 +45,7 @@ class Job:
     kb: str = ""  # the stage that holds the KB's tables
     model: str = ""
     verdicts: pa.Table = field(default_factory=VERDICTS.empty_table)
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
 
     @classmethod
     def resumed(cls, workspace: Workspace, snapshot: Snapshot, **options: Any) -> Self:
@@ -54,7 +67,7 @@ class Job:
 
     @property
     def annotations(self) -> str:
-        return _name("annotations", self.settings.spacy_model, self.settings.precision)
+        return _name("annotations", self.settings.spacy_model, self.arithmetic.ner)
 
     @property
     def sentences(self) -> str:
@@ -62,12 +75,12 @@ class Job:
 
     @property
     def instances(self) -> str:
-        return _name("instances", self.sentences, self.model, self.settings.precision)
+        return _name("instances", self.sentences, self.model, self.arithmetic.networks)
 
     @property
     def pooling(self) -> str:
         """All that a bag's scores depend on, besides its instances."""
-        return _name("graph", _REVISIONS["instances"], self.model, self.settings.precision)
+        return _name("graph", _REVISIONS["instances"], self.model, self.arithmetic.networks)
 
     @property
     def relinked(self) -> str:
@@ -80,7 +93,7 @@ class Job:
 
     @property
     def device(self) -> Device:
-        return Device.choose(self.settings.device, self.settings.precision)
+        return Device.choose(self.settings.device, self.arithmetic.networks)
 
     def templates(self, relations: list[Relation]) -> list[str]:
         """How each relation is worded for the checker."""

@@ -3,28 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
-import pyarrow.compute as pc
-
 from kgpop.graph.reviews import reviews_table
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.locations import duplicate
 from kgpop.steps import graph, history
 from kgpop.steps.job import Job
-from kgpop.workspace.catalog import Changes, Held
+from kgpop.workspace.catalog import Changes
 from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import SENTENCES, VERDICTS
 
 
-def with_verdicts(job: Job, stage: str, documents: dict[str, Held] | None = None) -> Job:
-    """The job with the catalog's reviews, as they apply to a stage's sentences of the given or the held documents."""
+def with_verdicts(job: Job, stage: str, shards: list[str]) -> Job:
+    """The job with the catalog's reviews, as they apply to a stage's sentences."""
     reviews = reviews_table(job.workspace.catalog)
     if not len(reviews):
         return job
-    cited = set(pc.struct_field(reviews["evidence"], "document").to_pylist()) - {None}
-    if documents is None:
-        documents = job.workspace.catalog.documents(cited)
-    shards = sorted({documents[id_].shard for id_ in cited & documents.keys()})
     sentences = job.workspace.shards.paths(stage, shards) or SENTENCES.empty_table()
     with engine(job.workspace.scratch, reviews=reviews, sentences=sentences) as db:
         return replace(job, verdicts=db.table("verdicts", minted=f"{job.settings.base_iri}entity/").cast(VERDICTS))
@@ -37,7 +31,7 @@ def publish_verdicts(workspace: Workspace) -> bool:
     """
     current = workspace.current()
     job = Job.resumed(workspace, current)
-    job = with_verdicts(job, current.stages["sentences"])
+    job = with_verdicts(job, current.stages["sentences"], current.shards)
     if job.verdicts_key == current.counts["verdicts"]:
         return False
     with workspace.recorded("review") as run:

@@ -26,7 +26,7 @@ NAME_DIGESTS = "name_digests"
 
 
 def annotate_shard(job: Job, shard: str) -> None:
-    shards, ner = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.settings.precision)
+    shards, ner = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.arithmetic.ner)
     shards.write(job.annotations, shard, annotate(shards.read(DOCUMENTS, shard), ner))
 
 

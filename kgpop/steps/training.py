@@ -17,7 +17,7 @@ from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse.fuser import STATED
 from kgpop.models.device import threads
-from kgpop.reader.pretrained import load_encoder
+from kgpop.reader.pretrained import exact_name, load_encoder
 from kgpop.steps.job import Job
 from kgpop.workspace import models
 from kgpop.workspace.keys import key
@@ -87,6 +87,7 @@ def train_network(fold: Fold, name: str) -> None:
     with threads(settings.workers // len(fold.plan.folds)):
         if name == "mlnrnn":
             training.fit_mlnrnn(trained, sample, fold.plan.relations, encoder=settings.encoder, **common)
+            models.record_revision(fold.folder, "encoder", exact_name(settings.encoder))
         elif name == "selector":
             training.fit_selector(trained, sample, **common)
         else:

@@ -1,19 +1,23 @@
 """The workspace's small changing state. One transaction commits a run, so a crash leaves only unreferenced files."""
 
+import re
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.schema import CreateColumn
 
-from kgpop.errors import InputError, OutageError, WorkspaceError, require
+from kgpop.errors import InputError, OutageError, WorkspaceError, read_only, require
 
+FORGOTTEN = "forgotten:"  # among the refused keys, before the digest of a text that no snapshot may hold
+_ERASING = "erasing"  # among them while some file may still hold such a text
+_REVIEWS_FOR_EACH_RUN = 0.2  # in a history
 _SECONDS_TO_WAIT = 120  # for a large commit, during which SQLite lets nobody read
 _SECONDS_TO_CONNECT = 15
-_PARAMETERS = 10_000  # well within what SQLite and PostgreSQL take in one statement
 _metadata = sa.MetaData()
 
 # The workspace that a shared catalog belongs to. An SQLite catalog moves with its workspace, and has "" here.
@@ -21,7 +25,7 @@ _owner = sa.Table("owner", _metadata, sa.Column("workspace", sa.Text, primary_ke
 _sources = sa.Table(
     "sources",
     _metadata,
-    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("path", sa.Text, primary_key=True),  # hashed, since a file may be named for what was forgotten
     sa.Column("stamp", sa.Text, nullable=False),
 )
 _documents = sa.Table(
@@ -33,6 +37,8 @@ _documents = sa.Table(
     sa.Column("source", sa.Text),
     sa.Column("root", sa.Text),
     sa.Column("chars", sa.Integer, nullable=False),
+    *(sa.Column(name, sa.Text, nullable=False, server_default="") for name in ("claimed", "digest")),
+    sa.Column("alias", sa.Text),
 )
 _refused = sa.Table("refused", _metadata, sa.Column("key", sa.Text, primary_key=True))
 _reviews = sa.Table(
@@ -77,6 +83,9 @@ class Held(NamedTuple):
     source: str | None  # the file that has it, relative to the workspace; None once it has left that file
     root: str | None  # the corpus root, if the id is a path below it
     chars: int
+    claimed: str = ""  # the id that its file gives it, which other documents may claim too
+    digest: str = ""  # the `text_key` of its text; this and `claimed` are empty as format 1 stored them
+    alias: str | None = None  # where a row without an id last stood, as path#n
 
 
 @dataclass
@@ -88,6 +97,7 @@ class Changes:
     refused: set[str] = field(default_factory=set)  # document versions, KBs and models that are not to come back
     readmitted: set[str] = field(default_factory=set)  # those that may again
     dropped: str | None = None  # the snapshot that a rollback undoes, or that one with new verdicts replaces
+    replaced: str | None = None  # an earlier snapshot, whose place in the order the new one takes
     sources: dict[str, str] | None = None  # the stamp of each file that need not be read while it keeps it
 
 
@@ -124,8 +134,9 @@ class Catalog:
         self._is_shared = url.get_backend_name() != "sqlite"
         if self._is_shared:
             require("postgres", "psycopg")
-        waiting = {"connect_timeout": _SECONDS_TO_CONNECT} if self._is_shared else {"timeout": _SECONDS_TO_WAIT}
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=waiting)
+        shared = {"connect_timeout": _SECONDS_TO_CONNECT, "prepare_threshold": None}  # a pooler may lose a statement
+        options = shared if self._is_shared else {"timeout": _SECONDS_TO_WAIT}
+        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
 
     def create(self, owner: str) -> None:
         """Make the tables, unless they are those of an `owner` that has not run yet."""
@@ -139,29 +150,66 @@ class Catalog:
                     f"{self._engine.url} is the catalog of a workspace at {other}. Name a new database."
                 )
 
+    def add_columns(self) -> None:
+        """Give the table of documents the columns that an earlier format lacks."""
+        with self._begin() as db:
+            stored = {column["name"] for column in sa.inspect(db).get_columns(_documents.name)}
+            for column in (column for column in _documents.c if column.name not in stored):
+                db.exec_driver_sql(f"ALTER TABLE {_documents.name} ADD {CreateColumn(column).compile(db)}")
+
     @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[bool]:
-        """Hold one of PostgreSQL's advisory locks, for workspaces that several machines write to."""
-        number, take = zlib.crc32(name.encode()), sa.func.pg_advisory_lock if wait else sa.func.pg_try_advisory_lock
-        with self._connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+        """Hold one of PostgreSQL's advisory locks, for workspaces that several machines write to.
+
+        It is a transaction's and not a session's, since a pooler may give a session to others between transactions.
+        """
+        take = sa.func.pg_advisory_xact_lock if wait else sa.func.pg_try_advisory_xact_lock
+        with self._connect() as db:
             try:
-                yield db.scalar(sa.select(take(number))) is not False
+                db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+                yield db.scalar(sa.select(take(zlib.crc32(name.encode())))) is not False
             finally:
                 with suppress(sa.exc.DBAPIError):  # closing frees it too, but only a moment later
-                    db.execute(sa.select(sa.func.pg_advisory_unlock_all()))
+                    db.rollback()
 
-    def documents(self, ids: Collection[str] | None = None) -> dict[str, Held]:
-        """All documents, or at least those with the ids."""
-        query = sa.select(_documents)
-        if ids is not None and len(ids) <= _PARAMETERS:
-            query = query.where(_documents.c.id.in_(ids))
-        return {row[0]: Held(*row) for row in self._select(query)}
+    def documents(self) -> dict[str, Held]:
+        return {row[0]: Held(*row) for row in self._select(sa.select(_documents))}
+
+    def called(self, name: str) -> list[Held]:
+        """The documents that have this id or alias."""
+        query = sa.select(_documents).where((_documents.c.id == name) | (_documents.c.alias == name))
+        return [Held(*row) for row in self._select(query)]
 
     def sources(self) -> dict[str, str]:
         return {row.path: row.stamp for row in self._select(sa.select(_sources))}
 
     def refused(self) -> set[str]:
-        return {row.key for row in self._select(sa.select(_refused))}
+        return {row.key for row in self._select(sa.select(_refused))} - {_ERASING}
+
+    def forget(self, digests: set[str]) -> None:
+        """Bar texts for good, and have every file of the corpus read again."""
+        with self._begin() as db:
+            keys = {_ERASING, *(FORGOTTEN + digest for digest in digests)}
+            db.execute(sa.delete(_refused).where(_refused.c.key.in_(keys)))
+            _each(db, sa.insert(_refused), ({"key": key} for key in keys))
+            db.execute(sa.delete(_sources))
+
+    def is_erasing(self) -> bool:
+        return bool(self._select(sa.select(_refused).where(_refused.c.key == _ERASING)))
+
+    def erase(self, cleared: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        """Clear each report, and write the files anew, since a database keeps deleted rows in them."""
+        with self._begin() as db:
+            for table, name, column in ((_runs, _runs.c.id, "report"), (_snapshots, _snapshots.c.run, "counts")):
+                rows = db.execute(sa.select(name, table.c[column])).all()
+                changed = ({"its": id_, column: new} for id_, old in rows if (new := cleared(old)) != old)
+                _each(db, sa.update(table).where(name == sa.bindparam("its")), changed)
+        with self._connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+            db.exec_driver_sql(f"VACUUM FULL {', '.join(_metadata.tables)}" if self._is_shared else "VACUUM")
+
+    def end_erasing(self) -> None:
+        with self._begin() as db:
+            db.execute(sa.delete(_refused).where(_refused.c.key == _ERASING))
 
     def snapshots(self) -> list[Snapshot]:
         """The snapshots that are kept, the current one first."""
@@ -171,9 +219,21 @@ class Catalog:
     def current(self) -> Snapshot | None:
         return next(iter(self.snapshots()), None)
 
-    def runs(self, limit: int | None = None) -> list[Run]:
-        """The latest runs, newest first."""
-        return [Run(*row) for row in self._select(sa.select(_runs).order_by(_runs.c.started.desc()).limit(limit))]
+    def runs(self, limit: int) -> list[Run]:
+        """The latest runs, newest first. Reviews are many, so a few are added, and they push no other run out."""
+        latest = sa.select(_runs).order_by(_runs.c.started.desc())
+        reviews = latest.where(_runs.c.command == "review").limit(round(limit * _REVIEWS_FOR_EACH_RUN))
+        others = latest.where(_runs.c.command.not_in(["review", "erase"])).limit(limit)
+        runs = (Run(*row) for query in (others, reviews) for row in self._select(query))
+        return sorted(runs, key=lambda run: run.started, reverse=True)
+
+    def last_reading(self) -> Run:
+        """The latest run that read the corpus and completed."""
+        query = sa.select(_runs).where(_runs.c.command == "run", _runs.c.state == "completed")
+        return Run(*self._select(query.order_by(_runs.c.started.desc()).limit(1))[0])
+
+    def commands(self) -> dict[str, str]:
+        return {row.id: row.command for row in self._select(sa.select(_runs.c.id, _runs.c.command))}
 
     def run(self, run: str) -> Run:
         for row in self._select(sa.select(_runs).where(_runs.c.id == run)):
@@ -214,7 +274,9 @@ class Catalog:
             if changes.sources is not None:
                 db.execute(sa.delete(_sources))
                 _each(db, sa.insert(_sources), ({"path": p, "stamp": s} for p, s in changes.sources.items()))
-            if snapshot:
+            if snapshot and changes.replaced:
+                db.execute(sa.update(_snapshots).where(_snapshots.c.run == changes.replaced).values(asdict(snapshot)))
+            elif snapshot:
                 db.execute(sa.insert(_snapshots).values(asdict(snapshot)))
             if not _end_run(db, run, "completed", report):
                 raise WorkspaceError("This run lost its lock, and another has begun since, so it published nothing.")
@@ -229,8 +291,13 @@ class Catalog:
 
     @contextmanager
     def _begin(self) -> Iterator[sa.Connection]:
-        with self._connect() as db, db.begin():
-            yield db
+        try:
+            with self._connect() as db, db.begin():
+                yield db
+        except sa.exc.DBAPIError as error:
+            if not re.search("read-?only|permission denied", str(error.orig)):
+                raise
+            raise read_only(self._engine.url.database) from None
 
     def _connect(self) -> sa.Connection:
         try:

@@ -14,14 +14,16 @@ from typing import Any, Self
 import platformdirs
 import sqlalchemy as sa
 
-from kgpop.errors import OutageError, WorkspaceError
-from kgpop.locations import check_reachable, children, is_remote, make_folder, move
+from kgpop.errors import InputError, OutageError, WorkspaceError
+from kgpop.locations import check_reachable, children, is_remote, move, write_bytes
 from kgpop.workspace.catalog import Catalog, Snapshot
 from kgpop.workspace.keys import key
 from kgpop.workspace.locks import file_lock, sole_writer
+from kgpop.workspace.migration import from_format_1
+from kgpop.workspace.privacy import is_team_folder, make_private
 from kgpop.workspace.shards import Shards
 
-FORMAT = 1
+FORMAT = 2
 STAMP = "workspace.json"
 
 
@@ -43,9 +45,10 @@ class Workspace:
     @classmethod
     def open(cls, root: Path) -> Self:
         if not cls.is_one(root):
+            _check_open(root)
             raise WorkspaceError(f"There is no workspace at {root}. Make one with `kgpop run`, or pass --workspace.")
         workspace = cls(root)
-        if (found := workspace._stamp["format"]) != FORMAT:
+        if (found := workspace._stamp["format"]) > FORMAT:
             raise WorkspaceError(f"{root} has format {found}, and this kgpop reads format {FORMAT}. Upgrade kgpop.")
         if (home := workspace._stamp.get("home", str(workspace.root))) != str(workspace.root):
             raise WorkspaceError(
@@ -72,11 +75,12 @@ class Workspace:
         """Where this machine keeps what needs a disk and can be lost: the graph's index, and the history of runs."""
         if not is_remote(self.root):
             return self.root
-        return _made(platformdirs.user_cache_path("kgpop") / "workspaces" / key(str(self.root)))
+        return make_private(platformdirs.user_cache_path("kgpop") / "workspaces" / key(str(self.root)))
 
     @property
     def scratch(self) -> Path:
-        return _made(self.local / "scratch")
+        (folder := self.local / "scratch").mkdir(exist_ok=True)
+        return folder
 
     @property
     def catalog(self) -> Catalog:
@@ -90,6 +94,16 @@ class Workspace:
         if snapshot := self.catalog.current():
             return snapshot
         raise WorkspaceError(f"{self.root} has no graph yet. Let `kgpop run` finish first.")
+
+    def find_document(self, name: str) -> str:
+        """The id that a name stands for. A row without an id of its own is also found by its place, as path#n."""
+        found = self.catalog.called(name) if self._stamp["format"] == FORMAT else []
+        if not found or any(held.id == name for held in found):
+            return name
+        first, *others = [held.id for held in found if held.source] or [held.id for held in found]
+        if others:
+            raise InputError(f"Several rows have stood at {name}. Give the id of one: {', '.join([first, *others])}")
+        return first
 
     def sync(self) -> None:
         """Put every file on the disk, so that the catalog cannot point to one that a power cut would lose."""
@@ -123,6 +137,10 @@ class Workspace:
         lock = self.catalog.lock if "catalog" in self._stamp else partial(file_lock, self.root)
         with sole_writer(lock, self.root, briefly=briefly):
             shutil.rmtree(self.scratch, ignore_errors=True)
+            if self._stamp["format"] < FORMAT:
+                from_format_1(self.catalog, self.shards, self.snapshots)
+                self._stamp["format"] = FORMAT
+                write_bytes(self.root / STAMP, json.dumps(self._stamp).encode())
             yield
 
     @cached_property
@@ -138,11 +156,13 @@ class Workspace:
 
     def _make(self, catalog: str | None) -> None:
         root, unfinished = self.root, self.root / f"{STAMP}.partial"
+        _check_open(root)
         if root.is_file() or (children(root) and not unfinished.exists()):
             raise WorkspaceError(f"{root} holds other files. Pass --workspace a new or empty folder.")
         if is_remote(root) and not catalog:
             raise WorkspaceError("A workspace on S3 needs the setting catalog: the URL of a PostgreSQL database.")
-        make_folder(root)
+        if not is_remote(root):
+            make_private(root, is_shared=is_team_folder(root if root.exists() else root.parent))
         if catalog:
             self._catalog(catalog).create(str(root))
         shared = {"catalog": catalog, "home": str(root)} if catalog else {}
@@ -152,6 +172,6 @@ class Workspace:
         move(unfinished, root / STAMP)
 
 
-def _made(folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+def _check_open(root: Path) -> None:
+    if not is_remote(root) and root.is_dir() and not os.access(root, os.R_OK | os.X_OK):
+        raise WorkspaceError(f"{root} is closed to you. Its owner can share it, as docs/serving.md describes.")

@@ -1,12 +1,13 @@
 """One writer at a time. The system or the database frees a lock when its process ends, however it ends."""
 
+import errno
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 import filelock
 
-from kgpop.errors import BusyError
+from kgpop.errors import BusyError, read_only
 
 # Takes a name and whether to wait, and gives whether the lock is held.
 type Lock = Callable[[str, bool], AbstractContextManager[bool]]
@@ -20,6 +21,10 @@ def file_lock(folder: Path, name: str, wait: bool) -> Iterator[bool]:
     except filelock.Timeout:
         yield False
         return
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise read_only(folder) from None
     try:
         yield True
     finally:

@@ -23,6 +23,13 @@ def manifest(folder: Path) -> dict[str, Any]:
     return stored
 
 
+def record_revision(folder: Path, setting: str, name: str) -> None:
+    """Note which commit of a pretrained model a model was made with."""
+    path = folder / "revisions.json"
+    known = json.loads(path.read_bytes()) if path.is_file() else {}
+    write_bytes(path, json.dumps(known | {setting: name}, indent=1).encode())
+
+
 def seal(folder: Path, description: dict[str, Any]) -> None:
     """Complete a folder that holds the trained networks and the fuser."""
     files = sorted(path.name for path in children(folder) if path.name != _MANIFEST and path.suffix != ".partial")

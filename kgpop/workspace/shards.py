@@ -1,10 +1,14 @@
 """Immutable Parquet files. A file is named for its input and settings, so one that exists is done."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from kgpop.locations import children, read_parquet, remove, write_parquet
+from kgpop.workspace.catalog import Held
 
 DOCUMENTS = "documents"  # the stage that all other stages of a shard derive from
 
@@ -49,3 +53,13 @@ class Shards:
 
     def _file(self, stage: str, name: str) -> Path:
         return self._root / stage / f"{name}.parquet"
+
+
+def stored_rows(shards: Shards, documents: Iterable[Held]) -> Iterator[tuple[Held, dict[str, Any]]]:
+    """Each document with its row of `DOCUMENTS`, a shard at a time."""
+    by_shard: dict[str, dict[str, Held]] = defaultdict(dict)
+    for held in documents:
+        by_shard[held.shard][held.version] = held
+    for shard, wanted in by_shard.items():
+        rows = shards.read(DOCUMENTS, shard).to_pylist()
+        yield from ((wanted[row["version"]], row) for row in rows if row["version"] in wanted)

@@ -42,3 +42,7 @@ def test_the_demo_leaves_a_folder_with_other_files_alone(tmp_path):
     with pytest.raises(KgpopError, match="new or empty folder"):
         Project.demo(tmp_path)
     assert (tmp_path / "kb.ttl").read_text() == "mine"
+
+
+def test_a_run_prints_nothing_but_its_progress(demo_run):
+    assert [line for line in demo_run[2].splitlines() if not line.endswith((" ...", " left"))] == []

@@ -9,12 +9,14 @@ import sys
 import distributed
 import platformdirs
 import pytest
+from upath import UPath
 
 from kgpop import KgpopError, Project
+from kgpop.errors import OutageError
 from kgpop.locations import location
 from kgpop.workspace.catalog import Changes
 from kgpop.workspace.folder import Workspace
-from services import dask_cluster, postgresql, seaweedfs
+from services import dask_cluster, pgbouncer, postgresql, seaweedfs, unavailable
 from support import (
     KGPOP,
     ROOT,
@@ -164,3 +166,22 @@ def test_a_worker_with_several_threads_is_refused(ingest, machine, tmp_path):
         pytest.raises(KgpopError, match="--nthreads 1"),
     ):
         ingest(tmp_path, corpus=SAMPLE / "corpus", dask=address)
+
+
+def test_the_lock_holds_behind_a_pooler_of_transactions(database, tmp_path):
+    with pgbouncer(database("six")) as url:
+        workspace = Workspace.create(tmp_path / "six", url)
+        for _ in range(2):
+            with workspace.writing(), pytest.raises(KgpopError, match="Another"), Workspace(workspace.root).writing():
+                pass
+
+
+def test_an_outage_of_s3_is_retried_and_never_read_as_a_missing_file(bucket):
+    bucket.pipe("kgpop/seven/a", b"here")
+    with unavailable(os.environ["AWS_ENDPOINT_URL"]) as server:
+        path = UPath("s3://kgpop/seven/a", **dict(location("s3://kgpop").storage_options), endpoint_url=server.url)
+        server.failures = 2
+        assert path.is_file() and not server.failures
+        server.failures = 100
+        with pytest.raises(OutageError):
+            path.is_file()

@@ -3,11 +3,10 @@ import shutil
 from functools import partial
 
 import pytest
+import torch
 
 from kgpop import KgpopError, Project
-from kgpop.flows.ingest import forget
-from kgpop.workspace.folder import Workspace
-from support import PREFIXES, SAMPLE, quads, sample_documents, triples, write_jsonl
+from support import PREFIXES, SAMPLE, files_with, forget, quads, sample_documents, triples, write_jsonl
 
 MEITNER = ("Lise Meitner", "birthPlace", "Vienna")
 KB_EDITS = [
@@ -35,10 +34,11 @@ def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, st
     pool += [
         {"id": f"m{n}", "text": f"Lise Meitner was born in {name}."} for n, name in enumerate(["Vienna", "Wien"])
     ] * 20
-    held, kb = {}, tmp_path / "edits.ttl"
-    common = {"kb": [SAMPLE / "kb.ttl", kb], "corpus": tmp_path / "corpus", "precision": "fp32"} | settings
+    pool += [{"text": f"{name} was born in London."} for name in ("Mary Smith", "John Brown", "Hedy Lamarr")] * 20
+    held, forgotten, kb = {}, set(), tmp_path / "edits.ttl"
+    common = {"kb": [SAMPLE / "kb.ttl", kb], "precision": "fp32"} | settings
     for step in range(steps):
-        held |= {document["id"]: document for document in draw.sample(pool, draw.randint(1, most))}
+        held |= {d.get("id", d["text"]): d for d in draw.sample(pool, draw.randint(1, most))}
         for id_ in draw.sample(sorted(held), len(held) // 6):
             if draw.random() < 0.5:
                 del held[id_]
@@ -46,13 +46,23 @@ def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, st
                 held[id_] = held[id_] | {
                     "text": held[id_]["text"].rsplit(". ", 1)[0] + ". " + draw.choice(pool)["text"]
                 }
+        shutil.rmtree(tmp_path / "corpus", ignore_errors=True)  # rows move, and files are overwritten and renamed
+        rows = draw.sample(list(held.values()), len(held))
         for part in range(3):
-            write_jsonl(tmp_path / f"corpus/{part}.jsonl", [d for id_, d in held.items() if len(id_) % 3 == part])
+            write_jsonl(tmp_path / f"corpus/{part + step % 2}.jsonl", rows[part::3])
         if step == 0 or draw.random() < 0.7:
             kb.write_text(PREFIXES + "\n".join(draw.sample(KB_EDITS, 2)))
         varied = {"shard_chars": draw.choice([2_000, 6_000, 10**6]), "workers": 2 if step == 3 else 1}
         project = ingest(tmp_path, prune=True, confirm_retractions=True, **common, **varied)
-        fresh = ingest(tmp_path, workspace=tmp_path / f"fresh-{step}", **common)
+        for fact in draw.sample(facts := list(project.facts()), min(1, len(facts))):
+            project.review(fact["subject"], fact["predicate"], fact["object"], draw.choice(["accept", "reject"]))
+        if step % 3 == 1:
+            forgotten.add(project.text(document := draw.choice(facts)["evidence"][0]["document"]))
+            forget(project, document)
+        write_jsonl(tmp_path / "kept.jsonl", [row for row in held.values() if row["text"] not in forgotten])
+        write_jsonl(tmp_path / "verdicts.jsonl", project.reviews())
+        fresh = ingest(tmp_path, workspace=tmp_path / f"fresh-{step}", corpus=tmp_path / "kept.jsonl", **common)
+        fresh.import_reviews(tmp_path / "verdicts.jsonl")
         ours, theirs = (list(each.facts(min_confidence=0.1)) for each in (project, fresh))
         assert without_confidences(ours) == without_confidences(theirs)
         assert [fact["confidence"] for fact in ours] == pytest.approx([fact["confidence"] for fact in theirs], abs=1e-3)
@@ -68,6 +78,10 @@ def test_each_change_redoes_only_the_stages_that_it_affects(ingest, tmp_path):
     assert stages() == {"annotate", "link", "score", "publish"}
     assert stages(shard_chars=10) == set()
     assert stages(min_confidence=0.5) == {"publish"}
+    assert stages(precision="fp32") == {"annotate", "link", "score", "publish"} and stages() == {"publish"}
+    with pytest.MonkeyPatch.context() as patch:  # a processor on which auto means fp32
+        patch.setattr(torch.cpu, "get_capabilities", dict)
+        assert stages(device="cpu") == {"publish"}
     assert stages(claims={"spouse": "{subject} married {object}."}) == {"publish"}
     assert stages(kb=[SAMPLE / "kb.ttl", tmp_path / "more.ttl"], confirm_retractions=True) == {
         "link",
@@ -80,18 +94,12 @@ def test_a_fact_stays_while_any_document_supports_it_and_then_leaves_no_trace(in
     put(tmp_path, a="Lise Meitner was born in Vienna.", b="The physicist Lise Meitner was born in Vienna.")
     put(tmp_path, c="Hedy Lamarr died in Orlando.")
     project = ingest(tmp_path)
-    forget(str(project.settings.workspace), "a")
+    forget(project, "a")
     (fact,) = [fact for fact in project.facts() if fact["subject_label"] == MEITNER[0]]
     assert [cited["document"] for cited in fact["evidence"]] == ["b"]
-    forget(str(project.settings.workspace), "b")
+    forget(project, "b")
     assert not any("meitner" in quad.lower() for quad in quads(project))
-    for day in range(2):
-        put(tmp_path, **{f"day{day}": f"Nothing happened on day {day}."})
-        assert MEITNER not in triples(ingest(tmp_path).facts())
-    shards = Workspace(project.settings.workspace).shards
-    stored = [shards.read(path.parent.name, path.stem) for path in (tmp_path / "workspace/shards").rglob("*.parquet")]
-    assert not any("Meitner" in str(table.to_pylist()) for table in stored)
-    assert not any(b"Meitner" in path.read_bytes() for path in (tmp_path / "workspace/snapshots").glob("*/store/*"))
+    assert files_with(project, "Meitner") == []
     assert MEITNER in triples(ingest(tmp_path, readmit=True).facts())
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from prefect.client.orchestration import SyncPrefectClient
 from kgpop import KgpopError, Project
 from kgpop.flows.server import prefect_environment
 from kgpop.workspace.folder import Workspace
-from support import KGPOP, ROOT, free_port, kgpop, sample_documents, started, triples, wait_for, write_jsonl
+from support import KGPOP, ROOT, free_port, kgpop, sample_documents, serving, started, triples, wait_for, write_jsonl
 
 PREFECT = str(Path(sys.executable).with_name("prefect"))
 MEITNER = ("Lise Meitner", "birthPlace", "Vienna")
@@ -33,7 +34,8 @@ def project(demo, tmp_path):
 
 def test_a_plain_run_keeps_every_task_and_its_artifacts_in_the_history(demo, tmp_path):
     shutil.copytree(demo.settings.workspace / "prefect", tmp_path / "prefect")
-    with prefect_environment(tmp_path) as environment, SyncPrefectClient(environment["PREFECT_API_URL"]) as client:
+    with prefect_environment(tmp_path) as environment:
+        client = SyncPrefectClient(environment["PREFECT_API_URL"], auth_string=environment["PREFECT_API_AUTH_STRING"])
         tasks, artifacts, logs = client.read_task_runs(), client.read_artifacts(), client.read_logs()
     assert {task.state_name for task in tasks} == {"Completed"}
     names = [
@@ -79,17 +81,12 @@ def test_a_busy_workspace_is_refused(project):
     assert done.returncode == 1 and "Another run is using" in done.stderr
 
 
-def test_forget_and_rollback_work_from_the_command_line(project, demo, prefect_server):
-    options = {"cwd": project.settings.workspace.parent, "env": prefect_server}
-    assert "1 removed" in kgpop("forget", "ada-lovelace", **options).stdout
-    assert not any(cited["document"] == "ada-lovelace" for fact in project.facts() for cited in fact["evidence"])
-    kgpop("rollback", **options)
-    assert list(project.facts()) == list(demo.facts())
-
-
-def test_a_schedule_fires_by_itself_and_picks_up_a_new_file(project):
+def test_a_schedule_fires_by_itself_and_picks_up_a_new_file_though_serve_has_stopped(project):
     command = (KGPOP, "schedule", "--cron", "* * * * *", "--port", free_port())
-    with started(*command, cwd=project.settings.workspace.parent):
+    with ExitStack() as schedule:
+        with serving(project):
+            options = {"cwd": project.settings.workspace.parent, "stderr": subprocess.PIPE}
+            assert "Prefect UI" in schedule.enter_context(started(*command, **options)).stderr.readline()
         wait_for(lambda: MEITNER in triples(project.facts()), 240)
 
 

@@ -6,7 +6,7 @@ import pytest
 from kgpop import KgpopError, Project
 from kgpop.graph.reviews import reviews_table
 from kgpop.steps import reviews, training
-from kgpop.steps.job import Job
+from kgpop.steps.job import Arithmetic, Job
 from kgpop.workspace.folder import Workspace
 from support import EX, PREFIXES, SAMPLE, copy_of, kgpop, triples, write_jsonl
 
@@ -90,8 +90,8 @@ def test_verdicts_are_labels_for_the_next_model(demo, tmp_path):
     project.review(new["subject"], new["predicate"], new["object"], "accept")
     project.review("Ada Lovelace", "birthPlace", "London", "reject")
     workspace = Workspace(project.settings.workspace)
-    job = Job(project.settings, kb=workspace.current().kb)
-    job = reviews.with_verdicts(job, job.sentences)
+    job = Job(project.settings, kb=workspace.current().kb, arithmetic=Arithmetic.here(project.settings))
+    job = reviews.with_verdicts(job, workspace.current().stages["sentences"], workspace.current().shards)
     fold = training.plan_folds(job, workspace.current().shards)[0]
     fold = replace(fold, plan=replace(fold.plan, folds=[[]]))
     training.make_bags(fold)

@@ -3,7 +3,10 @@
 import json
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import httpx
 import pytest
@@ -12,6 +15,7 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, SPARQLWrapper
 
 from kgpop.graph.query_pool import _LOOKUP
+from programs import program
 from support import EX, SCHEMA, copy_of, kgpop, serving
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?fact a rdf:Statement }"
@@ -73,7 +77,7 @@ def test_a_lookup_gives_what_a_worker_gives(url):
 
 def test_curl_gets_csv(url, project):
     command = [
-        "curl",
+        program("curl"),
         "-sS",
         "--fail",
         "--noproxy",
@@ -210,3 +214,39 @@ def test_clients_see_only_whole_graphs_during_a_run_and_then_the_new_one(url, pr
         watcher.result()
     after = len(list(project.facts()))
     assert before in seen and seen <= {before, after} and count(url) == after > before
+
+
+def test_idle_connections_are_closed_and_shut_nobody_out(url):
+    address = httpx.URL(url).host, httpx.URL(url).port
+    with ExitStack() as stack:
+        idle = [stack.enter_context(socket.create_connection(address, 30)) for _ in range(300)]
+        idle[-1].sendall(b"POST /sparql HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        idle[-2].sendall(b"GET /spar")
+        assert count(url)
+        for connection in idle:
+            with suppress(ConnectionResetError):
+                assert connection.recv(1) == b""
+
+
+def test_abandoned_queries_give_up_their_workers(project):
+    with serving(project, KGPOP_QUERY_SECONDS="600") as (explorer, _), ThreadPoolExecutor(20) as pool:
+        ask_briefly = partial(httpx.get, f"{explorer}/sparql", params={"query": RUNAWAY}, timeout=2)
+        assert count(f"{explorer}/sparql")
+        futures = [pool.submit(ask_briefly) for _ in range(20)]
+        assert all(isinstance(future.exception(), httpx.ReadTimeout) for future in futures)
+        assert count(f"{explorer}/sparql")
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        "sys.modules['resource'] = None; del signal.setitimer",  # Windows
+        "import resource; resource.setrlimit = lambda *_: int('refused')",  # macOS raises ValueError
+    ],
+)
+def test_a_worker_answers_where_its_memory_cannot_be_limited(project, system):
+    store = next(project.settings.workspace.glob("snapshots/*/store"))
+    request = {"store": str(store), "sparql": "ASK {}", "accept": "", "graphs": [], "named": []}
+    code = f"import signal, sys; {system}; from kgpop.graph.query_worker import main; main()"
+    line = json.dumps(request | {"seconds": 9, "megabytes": 1})
+    assert subprocess.check_output([sys.executable, "-c", code], input=line, text=True).startswith("200 ")

@@ -36,7 +36,7 @@ async function poll() {
   let status = {};
   try {
     status = await api("status");
-    document.getElementById("prefect").href = status.prefect;
+    Object.assign(document.getElementById("prefect"), { href: status.prefect, hidden: !status.prefect });
     const counts = `${count(status.published)} facts · ${count(status.new)} new to the KB`;
     line.textContent = status.problem || (status.pending ? "Publishing verdicts…" : counts);
     if (status.run !== shownRun && shownRun && FOLLOW_THE_GRAPH.includes(address()[0])) show();
