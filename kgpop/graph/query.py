@@ -15,6 +15,7 @@ from kgpop.graph.vocabulary import PREFIXES
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 MAX_QUERY_BYTES = 100_000
 _EMPTY = ox.Store()
+_RDFLIB_DEFAULT = "urn:x-rdflib:default"  # what an rdflib.Dataset sends when it means no graph in particular
 ROWS = "application/vnd.kgpop.rows+json"  # a header and rows of plain values, for tables
 # The formats of each kind of result, the default first.
 _OF_SOLUTIONS = {
@@ -45,7 +46,7 @@ def run_query(store: ox.Store, sparql: str, graphs: Sequence[str] = (), named: S
         if _has_keyword(sparql, "service"):
             raise QueryError("The query is not valid, or uses SERVICE, which is not allowed to reach other hosts.", 400)
         dataset: dict[str, Any] = {"use_default_graph_as_union": not _has_keyword(sparql, "from")}
-        if graphs or named:
+        if (graphs := [graph for graph in graphs if graph != _RDFLIB_DEFAULT]) or named:
             dataset = {"default_graph": list(map(ox.NamedNode, graphs)), "named_graphs": list(map(ox.NamedNode, named))}
         return store.query(sparql, prefixes=PREFIXES, **dataset)
     except (SyntaxError, ValueError) as error:

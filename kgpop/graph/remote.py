@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kgpop.endpoint import Credentials, Endpoint, connect
-from kgpop.errors import WorkspaceError
+from kgpop.errors import InputError, WorkspaceError
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.graph.vocabulary import GRAPHS
 from kgpop.locations import duplicate, write_parquet
@@ -22,6 +22,10 @@ from kgpop.workspace.engine import engine
 from kgpop.workspace.keys import key
 
 _BATCH = 500  # quads in a request; Virtuoso's compiler refuses a few thousand
+_NEEDS_GRAPHS = (
+    "kgpop keeps its facts in named graphs, so give it a store of quads, such as a Blazegraph namespace in quads mode. "
+    "Or load the output of `kgpop export` yourself."
+)
 
 
 def synchronise(files: SnapshotFiles, settings: Settings, credentials: Credentials) -> list[str]:
@@ -36,6 +40,8 @@ def synchronise(files: SnapshotFiles, settings: Settings, credentials: Credentia
             counts = (f"SELECT (COUNT(*) AS ?n) {{ GRAPH {graph} {{ ?s ?p ?o }} }}" for graph in graphs)
             return sum(int(row["n"].value) for sparql in counts for row in endpoint.select(query_url, sparql))
 
+        if not endpoint.has_named_graphs(query_url):
+            raise InputError(f"{query_url} refuses queries of named graphs. {_NEEDS_GRAPHS}")
         if not any(folder.glob("*.parquet")) and (found := count()):
             if not settings.confirm_retractions:
                 raise WorkspaceError(
@@ -48,7 +54,11 @@ def synchronise(files: SnapshotFiles, settings: Settings, credentials: Credentia
         if count() < expected:  # the store has lost some, as when it is restored from a backup
             inserted = _send(files, folder, endpoint, url, everything=True)[1]
         notes = [f"Sent to {url}: {inserted:,} quads inserted, {deleted:,} deleted."]
-        if (found := count()) != expected:
+        if not (found := count()) and expected:
+            raise InputError(
+                f"{url} took kgpop's graphs, but {query_url} shows none of them. Check store_query_url. {_NEEDS_GRAPHS}"
+            )
+        if found != expected:
             notes.append(
                 f"kgpop's graphs there hold {found:,} triples, not {expected:,}. Something else writes to them."
             )

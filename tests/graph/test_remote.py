@@ -1,5 +1,6 @@
 import re
 
+import httpx
 import pyoxigraph as ox
 import pytest
 from prefect import get_client
@@ -9,7 +10,7 @@ from kgpop import KgpopError, Project
 from kgpop.endpoint import connect
 from kgpop.flows import tasks
 from kgpop.flows.ingest import forget
-from stores import relay, store
+from stores import front, relay, store
 from support import HOSTILE, sample_documents, write_jsonl
 
 ALL = "SELECT ?s ?p ?o ?g { GRAPH ?g { ?s ?p ?o } FILTER STRSTARTS(STR(?g), '%s') }"
@@ -101,6 +102,20 @@ def test_a_prefect_secret_opens_the_store_and_a_password_is_written_nowhere(serv
         shown = [refusal.value, client.read_logs(), client.read_artifacts(), client.read_flow_runs()]
     stored = [path.read_bytes() for path in (tmp_path / "workspace").rglob("*") if path.is_file()]
     assert not any(b"open-sesame" in content for content in (repr(shown).encode(), *stored))
+
+
+@pytest.mark.parametrize(("status", "message"), [(400, "refuses queries of named"), (200, "shows none of them")])
+def test_a_store_that_refuses_or_loses_named_graphs_is_told_to_hold_quads(
+    server, remote, ingest, tmp_path, status, message
+):
+    def answer(_, form):
+        if "update" in form or (status != 200 and "GRAPH" in form["query"]):
+            return status, {}, b""
+        return 200, {}, httpx.post(server[1], data=form, headers={"Accept": "application/sparql-results+json"}).content
+
+    write_jsonl(tmp_path / "corpus/a.jsonl", sample_documents()[:1])
+    with front(answer) as url, pytest.raises(KgpopError, match=f"{message}.*quads mode"):
+        ingest(tmp_path, store_url=url, base_iri="urn:four:")
 
 
 def test_a_url_with_a_password_is_refused_without_repeating_it(tmp_path):
