@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median_low
 
 from spacy.pipeline import Sentencizer
 
 from kgpop.annotate.ner import Entity
+from kgpop.wrapping import is_finished, runs_on
 
 _ENDS = frozenset(Sentencizer.default_punct_chars)
 _CLOSERS = frozenset(")]}”’»")
 # After an abbreviation such as "Inc.", only one of these words shows that its full stop also ends the sentence.
 _OPENERS = frozenset("The He She It They His Her Its Their This These In On At After As Born Since We I".split())
-_BLANK_LINE = re.compile(r"\n\s*\n|\r\s*\r|\u2029")
-ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")  # any white space but one plain space
+# A long rule of signs counts as white space, since spaCy would take quadratic time to strip them off one by one.
+_RULE = r"(?:[^\w\s]|_){32,}+"
+_BLANK_LINE = re.compile(rf"\n\s*\n|\r\s*\r|\u2029|{_RULE}")
+ODD_SPACE = re.compile(rf"(?=[\W_][\W_])(?:\s*+(?:{_RULE}\s*+)++|\s{{2,}})|[^\S ]")  # any but one plain space
 _LINE = re.compile(r"[^\r\n]+")
-_UNFINISHED = re.compile(r"(?:[,&(-]|\b(?:a|an|the|of|in|at|on|by|to|for|from|with|and|or|as|is|was))\s*$")
+_NARROWEST = 30  # characters, at which text is wrapped
 _MAX_TOKENS = 512  # a longer run, such as a table, is cut, so that no sentence costs more than this squared
 
 
@@ -61,10 +65,26 @@ def _after_headlines(text: str) -> Iterator[int]:
     That shows where the next word would have fitted, or where no line is a sentence and each starts with a capital.
     """
     lines = [line for line in _LINE.finditer(text) if not line[0].isspace()]
-    width = max((len(line[0].rstrip()) for line in lines), default=0)
+    width = _width([line[0].rstrip() for line in lines])
     is_list = all(line[0].rstrip()[-1] not in _ENDS and not line[0].lstrip()[0].islower() for line in lines)
     for line, following in pairwise(lines):
         word = following[0].split(maxsplit=1)[0]
         has_room = len(line[0].rstrip()) + len(word) < 0.75 * width
-        if (has_room or is_list) and not word[0].islower() and not _UNFINISHED.search(line[0][-40:]):
+        if (has_room or is_list) and not runs_on(line[0], word):
             yield following.start() + following[0].index(word)
+
+
+def _width(lines: list[str]) -> int:
+    """That of the longest line, but for those far beyond the lines that were evidently wrapped, such as a URL."""
+    wrapped = [
+        len(line)
+        for line, following in pairwise(lines)
+        if len(line) >= _NARROWEST
+        and " " in line
+        and not is_finished(line)
+        and (runs_on(line, following) or ". " in line)
+    ]
+    limit = 1.25 * median_low(wrapped) if wrapped else float("inf")
+    return max(
+        (len(line) for line in lines if len(line) <= limit and " " in line), default=max(map(len, lines), default=0)
+    )
