@@ -56,6 +56,7 @@ def find_dates(text: str, *, english: bool) -> Iterator[tuple[int, int, str]]:
 def parse_date(cell: str, order: Order | None = None) -> str | None:
     """The date that a whole cell holds, perhaps with a weekday and a time, or None if it is something else."""
     bare = _AROUND_A_CELL.sub("", cell.strip())
+    bare = re.sub(r"(?<![\da-zA-Z])[a-z]{3,}", lambda month: month[0].title(), bare)
     for pattern in _PATTERNS[True]:
         if match := pattern.fullmatch(bare):
             return _value(match, order)

@@ -52,10 +52,11 @@ def read_bytes(path: Path, *, megabytes: int) -> bytes:
     return data
 
 
-def decode(data: bytes, legacy: str = LEGACY_ENCODING, *, is_html: bool = False) -> str:
-    """UTF-8, or what a byte order mark says, or else the `legacy` encoding."""
+def decode(data: bytes, legacy: str = LEGACY_ENCODING, *, is_html: bool = False, declared: str | None = None) -> str:
+    """What is `declared`, or what a byte order mark says, or UTF-8, or else the `legacy` encoding."""
     encodings = ["utf-8"] if is_html else ["utf-8", legacy]  # a page declares its own
-    return (data and UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup) or ""
+    known = [declared] if declared else []
+    return (data and UnicodeDammit(data, known, user_encodings=encodings, is_html=is_html).unicode_markup) or ""
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from kgpop.files import check_expansion, extension, lines_of, open_text, read_by
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx")
 _LINES_ABOVE_THE_HEADER = 30
+_CAPTIONS = 5  # rows; more below a header are its data
 _MEGABYTES_OF_EXCEL = 200
 
 type Recognise = Callable[[list[str]], bool]  # whether these column keys are a header
@@ -26,6 +27,15 @@ class Row(NamedTuple):
     number: int  # among the file's rows of data
     cells: dict[str, str]  # by the header's own words
     problem: str = ""
+    sheet: str = ""  # its file, and its sheet in a workbook
+    header: Sequence[str] = ()
+
+
+class Unread(NamedTuple):
+    """A sheet that has cells but no header, in a workbook where another has one."""
+
+    sheet: str
+    first_row: str
 
 
 def column_key(name: str) -> str:
@@ -33,24 +43,30 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def read_table(path: Path, is_header: Recognise, *, needs: str, legacy: str) -> Iterator[Row]:
-    """Yield the rows below the header of each sheet that has one. `needs` says, for a message, what a header has."""
-    number, has_header = 0, False
-    for unit, lines in _sheets(path) if extension(path) == ".xlsx" else [("line", _lines(path, is_header, legacy))]:
+def read_table(path: Path, is_header: Recognise, *, needs: str, legacy: str) -> Iterator[Row | Unread]:
+    """Yield the rows below each sheet's header, then the sheets without one. `needs` says what a header has."""
+    number, has_header, unread = 0, False, []
+    is_book = extension(path) == ".xlsx"
+    for sheet, lines in _sheets(path, is_header) if is_book else [(str(path), _lines(path, is_header, legacy))]:
         header: list[str] = []
+        first_row = ""
         for line, raw in lines:
-            cells, place = [cell.strip() for cell in raw], f"{path}, {unit} {line}"
+            cells, place = [cell.strip() for cell in raw], f"{sheet}, {'row' if is_book else 'line'} {line}"
             if not header:
                 header = cells if is_header(list(map(column_key, cells))) else []
-                has_header = has_header or bool(header)
+                first_row = first_row or ", ".join(filter(None, cells))
                 if len({column_key(name) for name in header if name}) < len(list(filter(None, header))):
                     raise UnreadableFileError(f"{place} names a column twice. Rename one.", "unclear table")
             elif any(cells) and cells != header:
                 number += 1
                 problem = "it has more cells than the header; put quotes around text" * any(cells[len(header) :])
-                yield Row(place, number, {name: cell for name, cell in zip(header, raw, strict=False) if name}, problem)
+                named = {name: cell for name, cell in zip(header, raw, strict=False) if name}
+                yield Row(place, number, named, problem, sheet, header)
+        has_header = has_header or bool(header)
+        unread += [Unread(sheet, first_row)] if first_row and not header else []
     if not has_header:
         raise UnreadableFileError(f"{path} has no header row. It needs {needs}.", "no header")
+    yield from unread
 
 
 def check_archive(path: Path, data: bytes) -> None:
@@ -71,16 +87,25 @@ def _lines(path: Path, is_header: Recognise, legacy: str) -> Iterator[tuple[int,
         lines = lines_of(text, path)
         head = list(islice(lines, _LINES_ABOVE_THE_HEADER))
         marks = "\t,;|" if extension(path) == ".tsv" else ",;\t|"
-        cuts = [
-            (next(csv.reader([line], delimiter=m, skipinitialspace=True), []), m, n)
-            for n, line in enumerate(head)
-            for m in marks
-        ]
-        headers = [(-len(cells), n, marks.index(m)) for cells, m, n in cuts if is_header(list(map(column_key, cells)))]
-        if not headers:
-            return
-        _, skipped, mark = min(headers, key=lambda header: (header[1], header))
-        yield from _records(path, chain(head[skipped:], lines), marks[mark], skipped)
+        cuts = [[next(csv.reader([line], delimiter=m, skipinitialspace=True), []) for m in marks] for line in head]
+        best = [max(own, key=lambda cells: len(cells) * is_header(list(map(column_key, cells)))) for own in cuts]
+        if (skipped := _header_among(best, is_header)) is not None:
+            mark = marks[cuts[skipped].index(best[skipped])]
+            yield from _records(path, chain(head[skipped:], lines), mark, skipped)
+
+
+def _header_among(rows: list[list[str]], is_header: Recognise) -> int | None:
+    """The first that could be one, unless it is a caption such as "Title: | Staff" above a wider one."""
+    widths = {
+        n: max(at for at, cell in enumerate(cells) if cell.strip()) - cells[0].strip().endswith(":")
+        for n, cells in enumerate(rows)
+        if is_header(list(map(column_key, cells)))
+    }
+    for n, width in widths.items():
+        wider = next((later for later in widths if later > n and widths[later] > width), None)
+        if wider is None or sum(any(map(str.strip, cells)) for cells in rows[n:wider]) > _CAPTIONS:
+            return n
+    return None
 
 
 def _records(path: Path, lines: Iterable[str], mark: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
@@ -114,13 +139,16 @@ def _records(path: Path, lines: Iterable[str], mark: str, skipped: int) -> Itera
         taken.clear()
 
 
-def _sheets(path: Path) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+def _sheets(path: Path, is_header: Recognise) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
     check_archive(path, data := read_bytes(path, megabytes=_MEGABYTES_OF_EXCEL))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
-            yield f"sheet {name}, row", ((n, list(map(as_text, row))) for n, row in enumerate(rows, 1))
+            lines = ((n, list(map(as_text, row))) for n, row in enumerate(rows, 1))
+            head = list(islice(lines, _LINES_ABOVE_THE_HEADER))
+            start = _header_among([cells for _, cells in head], is_header) or 0
+            yield f"{path}, sheet {name}", chain(head[start:], lines)
     except CalamineError as error:
         raise UnreadableFileError(f"{path} is damaged: {error}. Save it anew.") from None
 

@@ -1,5 +1,5 @@
 -- A row is a named entity of the KB. Its types are listed with the commonest first. `popularity` counts the facts
--- that point to it, and `lot` is as in kb_facts.
+-- that point to it, and `lot` is as in kb_facts. A term of a thesaurus or an OBO ontology is typed by those above it.
 WITH
 named AS (
     SELECT iri, first(name ORDER BY is_label DESC, name) AS label
@@ -13,7 +13,9 @@ typings AS (
         SELECT DISTINCT subject AS iri, object AS type
         FROM kb_triples
         WHERE datatype IS NULL
-            AND list_contains($type_predicates, predicate)
+            AND (list_contains($type_predicates, predicate) OR (list_contains($subclass_predicates, predicate) AND (
+                predicate = 'http://www.w3.org/2004/02/skos/core#broader' OR starts_with(subject, 'http://purl.obolibrary.org/obo/')
+            )))
             AND NOT starts_with(object, 'http://www.w3.org/2002/07/owl#')
     )
 ),
@@ -26,6 +28,13 @@ described AS (
         AND split_part(coalesce(language, 'mul'), '-', 1) IN ($language, 'mul')
     GROUP BY subject
 ),
+classes AS (
+    SELECT object AS iri
+    FROM kb_triples
+    WHERE datatype IS NULL
+        AND list_contains(list_concat($type_predicates, $subclass_predicates), predicate)
+        AND predicate <> 'http://www.w3.org/2004/02/skos/core#broader'
+),
 cited AS (SELECT object AS iri, count(*) AS popularity FROM kb_facts GROUP BY object)
 SELECT
     iri,
@@ -33,7 +42,7 @@ SELECT
     coalesce(description, '') AS description,
     coalesce(types, []) AS types,
     coalesce(popularity, 0) AS popularity,
-    iri IN (SELECT iri FROM kb_classes) AS is_class,
+    iri IN (FROM classes) AS is_class,
     (md5_number(iri) % 60)::TINYINT AS lot
 FROM named
 LEFT JOIN typed USING (iri)

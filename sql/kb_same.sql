@@ -5,7 +5,7 @@
 WITH RECURSIVE
 blanks AS (
     SELECT subject AS node, $base_iri || 'kb/blank/' || md5(string_agg(predicate || ' ' || object, ' ' ORDER BY predicate, object)) AS iri
-    FROM kb_quads
+    FROM kb_read
     WHERE starts_with(subject, '_:') AND NOT starts_with(object, '_:')
     GROUP BY subject
     HAVING bool_or(list_contains($label_predicates, predicate))

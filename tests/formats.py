@@ -1,4 +1,4 @@
-"""Write records with an id, a title and a text in each format."""
+"""Write records with an id, a title and a text in each format, and read documents and KBs back."""
 
 import bz2
 import csv
@@ -14,6 +14,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.pdfgen.canvas import Canvas
+
+from kgpop.corpus.files import Source
+from kgpop.corpus.readers import read_documents
+from kgpop.corpus.records import Fields
+from kgpop.settings import Settings
 
 PAGE = """<!doctype html><html><head><meta charset="utf-8"><title>{title} | Lives</title>{head}</head><body>
 <nav><a href="/">Home</a> <a href="/about">Max Roe was born in Paris.</a></nav>
@@ -89,3 +94,37 @@ def write_workbook(path, *sheets):
         for row in rows:
             sheet.append(row)
     book.save(path)
+
+
+def draw_pdf(path, pages):
+    """Each page lists its pieces of text as (x, y, text), in the order in which they are drawn."""
+    canvas = Canvas(str(path))
+    for pieces in pages:
+        canvas.setFont("Helvetica", 10)
+        for piece in pieces:
+            canvas.drawString(*piece)
+        canvas.showPage()
+    canvas.save()
+
+
+def read(path, content=None, **settings):
+    """The documents and skips of a file, which is first written if its content is given."""
+    if content is not None:
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return list(read_documents(Source(path, path.parent), Fields(Settings(**settings))))
+
+
+def named_facts(kb):
+    labels = {
+        row["iri"]: row["label"] for name in ("kb_entities", "kb_properties") for row in kb.read(name).to_pylist()
+    }
+    parts = ("subject", "predicate", "object")
+    return {
+        tuple(labels.get(row[p], row[p].rpartition(":")[2]) for p in parts) for row in kb.read("kb_facts").to_pylist()
+    }
+
+
+def names(kb):
+    """All names of each entity, by its label."""
+    rows = kb.read("kb_names").to_pylist()
+    return {e.label: {row["name"] for row in rows if row["iri"] == e.iri} for e in kb.index.entities.values()}

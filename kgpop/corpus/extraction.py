@@ -2,32 +2,35 @@
 
 import io
 import re
-from itertools import accumulate
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-lazy import pypdfium2
 lazy import trafilatura
 lazy import yaml
 lazy from docx import Document
 lazy from docx.opc.exceptions import OpcError
 lazy from lxml.etree import LxmlError
 lazy from markdown_it import MarkdownIt
-lazy from pypdfium2.raw import FPDF_ERR_PASSWORD
 lazy from trafilatura import metadata
 
-from kgpop.corpus.records import MAX_CHARS
+from kgpop.corpus.markup import mend_line_breaks, paragraphs
 from kgpop.errors import UnreadableFileError
 from kgpop.files import decode, read_bytes
 from kgpop.tables import as_text, check_archive
 
 type Extracted = dict[str, Any]  # the text, and any title, date, url and pages
-_MEGABYTES_OF_TEXT, _MEGABYTES_WITH_PICTURES = 40, 500
+_MEGABYTES_OF_TEXT, MEGABYTES_WITH_PICTURES = 40, 500
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)\n(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL)
 _HTML_MENUS = "//body//*[self::nav or self::footer or self::aside or @role='navigation' or @role='banner']"
 _HTML_DATES = (
     "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']/@content"
     " | //time[@pubdate or @itemprop='datePublished']/@datetime"
+)
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_DOCX_HIDDEN = (  # deleted or moved away, a reading aid, a form's prompt, and the copy of a text box for old programs
+    ".//w:r[ancestor::w:del or ancestor::w:moveFrom or ancestor::w:rt"
+    " or ancestor::w:sdt[1]/w:sdtPr/w:showingPlcHdr or ancestor::*[local-name() = 'Fallback']]"
 )
 
 
@@ -49,14 +52,16 @@ def markdown(path: Path, legacy: str) -> Extracted:
     blocks = []
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
         if token.type == "inline":
-            words = (
-                c.content if c.type in ("text", "code_inline") else "\n" * ("break" in c.type)
-                for c in token.children or ()
-            )
-            blocks.append("".join(words))
+            blocks.append("".join(map(_words, token.children or ())))
         elif token.type == "html_block":
             blocks.append(re.sub(r"(?s)<(script|style)\b.*?</\1>|<!--.*?-->|<[^<>]*>", " ", token.content))
-    return known | {"text": _joined(blocks)}
+    return known | {"text": paragraphs(blocks)}
+
+
+def _words(token: Any) -> str:
+    if token.type in ("text", "code_inline"):
+        return str(token.content)
+    return "\n" * ("break" in token.type or bool(re.match(r"(?i)</?(br|p|div|li)\b", token.content)))
 
 
 def html(path: Path, _: str) -> Extracted:
@@ -69,48 +74,28 @@ def html(path: Path, _: str) -> Extracted:
     known["date"] = next(map(str, tree.xpath(_HTML_DATES)), None)
     for element in tree.xpath(_HTML_MENUS):  # on a short page, trafilatura would fall back to all of its text
         element.drop_tree()
-    for element in tree.iter():  # in HTML a line break is a space
-        element.text, element.tail = (
-            text and re.sub(r"[ \t\r\n]+", " ", text) for text in (element.text, element.tail)
-        )
-    return known | {"text": _joined((trafilatura.extract(tree, include_comments=False) or "").split("\n"))}
-
-
-def pdf(path: Path, _: str) -> Extracted:
-    pages, size = [], 0
-    try:
-        with pypdfium2.PdfDocument(read_bytes(path, megabytes=_MEGABYTES_WITH_PICTURES)) as document:
-            title = document.get_metadata_value("Title").strip()
-            for page in document:
-                # PDFium joins a word that was hyphenated at the end of a line, and leaves a mark there.
-                pages.append(
-                    re.sub("[\x02\ufffe]", "", page.get_textpage().get_text_bounded()).replace("\r\n", "\n") + "\n"
-                )
-                page.close()
-                if (size := size + len(pages[-1])) > MAX_CHARS:
-                    break
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == FPDF_ERR_PASSWORD:
-            raise UnreadableFileError(f"{path} needs a password. Save a copy without one.", "encrypted") from None
-        raise UnreadableFileError(f"{path} is damaged: {error}") from None
-    if not (text := "".join(pages)).strip():
-        raise UnreadableFileError(f"{path} has no text layer. Run it through OCR first.", "scanned")
-    is_shown = " ".join(text[:2000].split()).startswith(title)  # the property often holds only a file's name
-    return {"text": text, "title": title * is_shown, "pages": list(accumulate(map(len, pages[:-1]), initial=0))}
+    mend_line_breaks(tree)
+    return known | {"text": paragraphs((trafilatura.extract(tree, include_comments=False) or "").split("\n"))}
 
 
 def docx(path: Path, _: str) -> Extracted:
     """The paragraphs of the body and of its tables, with tracked changes accepted."""
-    check_archive(path, data := read_bytes(path, megabytes=_MEGABYTES_WITH_PICTURES))
+    check_archive(path, data := read_bytes(path, megabytes=MEGABYTES_WITH_PICTURES))
     try:
         body = Document(io.BytesIO(data)).element.body
     except (OpcError, LxmlError, KeyError, ValueError) as error:
         raise UnreadableFileError(f"{path} is damaged: {error}. Save it anew.") from None
-    runs = (
-        p.xpath("./w:r | ./*[not(self::w:del or self::w:moveFrom)]/w:r | ./w:sdt/*/w:r") for p in body.xpath(".//w:p")
-    )
-    return {"text": _joined(["".join(as_text(run.text) for run in own) for own in runs])}
+    return {"text": paragraphs(map("".join, _shown_runs(body)))}
 
 
-def _joined(paragraphs: list[str]) -> str:
-    return "\n\n".join(filter(None, map(str.strip, paragraphs)))
+def _shown_runs(body: Any) -> Iterator[list[str]]:
+    """The texts of each paragraph's runs, however deep in links, smart tags, content controls and fields."""
+    hidden, texts = set(body.xpath(_DOCX_HIDDEN)), {paragraph: list[str]() for paragraph in body.iter(f"{_W}p")}
+    in_codes: list[bool] = []  # for each open field, whether its code has yet to give way to its result
+    for run in (run for run in body.iter(f"{_W}r") if run not in hidden):
+        for mark in run.iterchildren(f"{_W}fldChar"):
+            kind = mark.get(f"{_W}fldCharType")
+            in_codes = [*in_codes, True] if kind == "begin" else in_codes[:-1] + [False] * (kind == "separate")
+        if not any(in_codes):
+            texts.get(next(run.iterancestors(f"{_W}p"), None), []).append(as_text(run.text))
+    return iter(texts.values())

@@ -10,7 +10,8 @@ import pyarrow as pa
 from kgpop import tables
 from kgpop.errors import InputError
 from kgpop.files import extension
-from kgpop.kb import rdf, spreadsheets
+from kgpop.kb import obo, rdf, spreadsheets
+from kgpop.kb.notes import Notes
 from kgpop.locations import check_reachable, is_remote
 from kgpop.settings import Settings
 
@@ -25,7 +26,7 @@ QUADS = pa.schema(
     ]
 )
 _BATCH = 100_000
-_FORMATS = ".ttl, .nt, .nq, .trig, .rdf, .jsonld, .csv, .tsv or .xlsx"
+_FORMATS = ".ttl, .nt, .nq, .trig, .rdf, .owl, .jsonld, .obo, .csv, .tsv or .xlsx"
 
 
 def find_files(kb: list[Path | str]) -> list[Path]:
@@ -47,9 +48,11 @@ def find_files(kb: list[Path | str]) -> list[Path]:
     return files
 
 
-def read_quads(files: list[Path], settings: Settings) -> pa.RecordBatchReader:
+def read_quads(files: list[Path], settings: Settings, notes: Notes) -> pa.RecordBatchReader:
     def rows(path: Path) -> Iterator[rdf.Quad]:
-        return spreadsheets.read(path, settings) if extension(path) in tables.EXTENSIONS else rdf.read(path)
+        if extension(path) in tables.EXTENSIONS:
+            return spreadsheets.read(path, settings, notes)
+        return obo.read(path, notes) if extension(path) == ".obo" else rdf.read(path, notes)
 
     def batches() -> Iterator[pa.RecordBatch]:
         for quads in map(rows, files):
@@ -60,4 +63,4 @@ def read_quads(files: list[Path], settings: Settings) -> pa.RecordBatchReader:
 
 
 def _is_kb_file(path: Path) -> bool:
-    return extension(path) in tables.EXTENSIONS or rdf.format_of(path) is not None
+    return extension(path) in (*tables.EXTENSIONS, ".obo") or rdf.format_of(path) is not None

@@ -7,21 +7,13 @@ import zipfile
 
 import pytest
 
-from formats import PAGE, write_corpus, write_pdf
-from kgpop.corpus.files import Source, find_sources
-from kgpop.corpus.readers import read_documents
-from kgpop.corpus.records import Document, Fields
-from kgpop.settings import Settings
+from formats import PAGE, read, write_corpus, write_pdf
+from kgpop.corpus.files import find_sources
+from kgpop.corpus.records import Document
 from support import kgpop, sample_documents, triples, write_jsonl
 
 TEXT = "Kurt Gödel was born in Brno – “in 1906”."
 SUFFIXES = [".txt", ".md", ".html", ".pdf", ".docx", ".json", ".jsonl.bz2", ".csv.gz", ".tsv", ".xlsx", ".parquet"]
-
-
-def read(path, content=None, **settings):
-    if content is not None:
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(read_documents(Source(path, path.parent), Fields(Settings(**settings))))
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import httpx
 import pyoxigraph as ox
 import pytest
 
-from formats import write_workbook
+from formats import named_facts, write_workbook
 from kgpop.errors import InputError
 from kgpop.kb import endpoint
 from stores import store
@@ -20,16 +20,6 @@ def content(kb):
     return [
         kb.read(name).to_pylist() for name in ("kb_facts", "kb_names", "kb_classes", "kb_properties", "kb_entities")
     ]
-
-
-def named_facts(kb):
-    labels = {
-        row["iri"]: row["label"] for name in ("kb_entities", "kb_properties") for row in kb.read(name).to_pylist()
-    }
-    parts = ("subject", "predicate", "object")
-    return {
-        tuple(labels.get(row[p], row[p].rpartition(":")[2]) for p in parts) for row in kb.read("kb_facts").to_pylist()
-    }
 
 
 @pytest.fixture(scope="module")
