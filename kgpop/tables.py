@@ -29,6 +29,7 @@ class Row(NamedTuple):
     problem: str = ""
     sheet: str = ""  # its file, and its sheet in a workbook
     header: Sequence[str] = ()
+    unnamed: Sequence[str] = ()  # its cells in columns without a heading
 
 
 class Unread(NamedTuple):
@@ -43,17 +44,22 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def read_table(path: Path, is_header: Recognise, *, needs: str, legacy: str) -> Iterator[Row | Unread]:
-    """Yield the rows below each sheet's header, then the sheets without one. `needs` says what a header has."""
+def read_table(
+    path: Path, is_header: Recognise, *, needs: str, legacy: str, may_be_header: Recognise | None = None
+) -> Iterator[Row | Unread]:
+    """Yield the rows below each sheet's header, then the sheets without one. `needs` says what a header has.
+
+    `may_be_header` is a looser test, which only the first row of a sheet's full width is put to.
+    """
     number, has_header, unread = 0, False, []
-    is_book = extension(path) == ".xlsx"
-    for sheet, lines in _sheets(path, is_header) if is_book else [(str(path), _lines(path, is_header, legacy))]:
+    is_book, tests = extension(path) == ".xlsx", (is_header, may_be_header or is_header)
+    for sheet, lines in _sheets(path, *tests) if is_book else [(str(path), _lines(path, legacy, *tests))]:
         header: list[str] = []
         first_row = ""
         for line, raw in lines:
             cells, place = [cell.strip() for cell in raw], f"{sheet}, {'row' if is_book else 'line'} {line}"
             if not header:
-                header = cells if is_header(list(map(column_key, cells))) else []
+                header = cells if tests[not first_row](list(map(column_key, cells))) else []
                 first_row = first_row or ", ".join(filter(None, cells))
                 if len({column_key(name) for name in header if name}) < len(list(filter(None, header))):
                     raise UnreadableFileError(f"{place} names a column twice. Rename one.", "unclear table")
@@ -61,7 +67,8 @@ def read_table(path: Path, is_header: Recognise, *, needs: str, legacy: str) -> 
                 number += 1
                 problem = "it has more cells than the header; put quotes around text" * any(cells[len(header) :])
                 named = {name: cell for name, cell in zip(header, raw, strict=False) if name}
-                yield Row(place, number, named, problem, sheet, header)
+                unnamed = [cell for name, cell in zip(header, cells, strict=False) if cell and not name]
+                yield Row(place, number, named, problem, sheet, header, unnamed)
         has_header = has_header or bool(header)
         unread += [Unread(sheet, first_row)] if first_row and not header else []
     if not has_header:
@@ -80,7 +87,7 @@ def check_archive(path: Path, data: bytes) -> None:
         raise UnreadableFileError(f"{path} is damaged. Save it anew.") from None
 
 
-def _lines(path: Path, is_header: Recognise, legacy: str) -> Iterator[tuple[int, list[str]]]:
+def _lines(path: Path, legacy: str, is_header: Recognise, may_be_header: Recognise) -> Iterator[tuple[int, list[str]]]:
     """The separator is the one that cuts some early line into the longest header. A sniffer would guess in silence."""
     csv.field_size_limit(2**31 - 1)
     with open_text(path, legacy) as text:
@@ -88,18 +95,19 @@ def _lines(path: Path, is_header: Recognise, legacy: str) -> Iterator[tuple[int,
         head = list(islice(lines, _LINES_ABOVE_THE_HEADER))
         marks = "\t,;|" if extension(path) == ".tsv" else ",;\t|"
         cuts = [[next(csv.reader([line], delimiter=m, skipinitialspace=True), []) for m in marks] for line in head]
-        best = [max(own, key=lambda cells: len(cells) * is_header(list(map(column_key, cells)))) for own in cuts]
-        if (skipped := _header_among(best, is_header)) is not None:
+        best = [max(own, key=lambda cells: (may_be_header(list(map(column_key, cells))), len(cells))) for own in cuts]
+        if (skipped := _header_among(best, is_header, may_be_header)) is not None:
             mark = marks[cuts[skipped].index(best[skipped])]
             yield from _records(path, chain(head[skipped:], lines), mark, skipped)
 
 
-def _header_among(rows: list[list[str]], is_header: Recognise) -> int | None:
+def _header_among(rows: list[list[str]], is_header: Recognise, may_be_header: Recognise) -> int | None:
     """The first that could be one, unless it is a caption such as "Title: | Staff" above a wider one."""
+    sizes = [max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0) for cells in rows]
     widths = {
-        n: max(at for at, cell in enumerate(cells) if cell.strip()) - cells[0].strip().endswith(":")
+        n: sizes[n] - cells[0].strip().endswith(":")
         for n, cells in enumerate(rows)
-        if is_header(list(map(column_key, cells)))
+        if (may_be_header if n == sizes.index(max(sizes)) else is_header)(list(map(column_key, cells)))
     }
     for n, width in widths.items():
         wider = next((later for later in widths if later > n and widths[later] > width), None)
@@ -139,7 +147,7 @@ def _records(path: Path, lines: Iterable[str], mark: str, skipped: int) -> Itera
         taken.clear()
 
 
-def _sheets(path: Path, is_header: Recognise) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+def _sheets(path: Path, *tests: Recognise) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
     check_archive(path, data := read_bytes(path, megabytes=_MEGABYTES_OF_EXCEL))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -147,7 +155,7 @@ def _sheets(path: Path, is_header: Recognise) -> Iterator[tuple[str, Iterator[tu
             rows = book.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
             lines = ((n, list(map(as_text, row))) for n, row in enumerate(rows, 1))
             head = list(islice(lines, _LINES_ABOVE_THE_HEADER))
-            start = _header_among([cells for _, cells in head], is_header) or 0
+            start = _header_among([cells for _, cells in head], *tests) or 0
             yield f"{path}, sheet {name}", chain(head[start:], lines)
     except CalamineError as error:
         raise UnreadableFileError(f"{path} is damaged: {error}. Save it anew.") from None

@@ -87,7 +87,7 @@ def read_bioc(document: dict[str, Any], path_id: str, place: str, fields: Fields
         annotations = [
             _annotation(one) for part in holders for one in part.get("annotations") or () if one["locations"]
         ]
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         detail = f"each passage needs an offset, and each annotation a location ({error!r})"
         yield Skipped(place, "invalid BioC", detail, row=str(document))
         return

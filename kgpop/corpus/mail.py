@@ -32,7 +32,7 @@ def _messages(source: Source) -> Iterator[bytes]:
     with open_bytes(source.path) as stream:
         while line := stream.readline(1 << 20):
             if _POSTMARK.match(line):
-                yield from [bytes(message)] if message else []
+                yield from [] if message is None else [bytes(message)]
                 message = bytearray()
             elif message is not None:
                 message += line[1:] if line.startswith(b">") and line.lstrip(b">").startswith(b"From ") else line
@@ -40,7 +40,7 @@ def _messages(source: Source) -> Iterator[bytes]:
                     raise UnreadableFileError(f"{source.path} has a message above {_MEGABYTES} MB.", "too large")
             elif line.strip():
                 raise UnreadableFileError(f'{source.path} does not start with a "From " line. Export it as mbox.')
-    yield from [bytes(message)] if message else []
+    yield from [] if message is None else [bytes(message)]
 
 
 def _documents(data: bytes, path_id: str, place: str, fields: Fields) -> Iterator[Document | Skipped]:

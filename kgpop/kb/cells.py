@@ -1,6 +1,7 @@
 """Tell from its shape what a cell of a table holds."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
@@ -12,7 +13,7 @@ from kgpop.dates import parse_date
 type Shape = Literal["nothing", "iri", "year", "date", "vague date", "number", "flag", "name"]
 _IRI = re.compile(r"<([a-zA-Z][\w+.-]*:[^<>\s]+)>|((?:https?://|urn:)[^<>\s]+)")
 _NOTHING = re.compile(
-    r"[-–—?.]+|NA|NaN|nan|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\\N|"
+    r"[-–—?.]+|NA|NaN|nan|-?(inf|infinity)|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\\N|"
     r"(?i:[(\[]?(n/a|n\.a\.|n\.d\.|null|nil|none|unknown|unspecified|missing|tb[acd]"
     r"|not (known|available|applicable|specified|stated|given))[)\]]?)"
 )
@@ -24,6 +25,7 @@ _VAGUE_DATE = re.compile(
     r"|(1\d|20)\d\d ?[-–/] ?((1\d|20)?\d\d|present)?|\d\d?/\d{4}"
 )
 _NUMBER = re.compile(
+    r"(?i:(about|approx\.?|ca?\.|over|under|[~≈<>≤≥]) ?)?"
     r"[-+−(]?[$€£¥]?[\d.,'’\s]*\d[\d.,\s]*([eE][-+]?\d+| ?[%$€£¥])?\)?-?"
     r"|[$€£¥] ?[\d.,]+ ?(?i:k|m|bn?|million|billion)|[\d.,]+ (kg|g|mg|km|m|cm|mm|million|billion|USD|EUR|GBP)"
 )
@@ -43,6 +45,7 @@ def shape(cell: str) -> Shape:
             return "year" if cell.isdecimal() else "date"
     except ValueError:  # ambiguous or impossible, as reading it will say
         return "date"
+    cell = unicodedata.normalize("NFKC", cell)
     return "vague date" if _VAGUE_DATE.fullmatch(cell) else "number" if _NUMBER.fullmatch(cell) else "name"
 
 

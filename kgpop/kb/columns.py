@@ -52,6 +52,12 @@ def role_of(relation: str) -> str:
 
 
 def is_header(keys: list[str]) -> bool:
+    """Whether a row can be nothing else. A row of data may well have a cell such as "Person" or "Suriname"."""
+    is_plain = not {*_NAMES, *_SURNAMES, "label", "entity", "title"}.isdisjoint(keys)
+    return may_be_header(keys) and (is_plain or isinstance(understand(keys), Facts))
+
+
+def may_be_header(keys: list[str]) -> bool:
     """A lone cell is a title above the table, and not its header."""
     named = list(filter(None, keys))
     return understand(named) is not None and (len(named) > 1 or named == ["name"])

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -22,6 +22,7 @@ _XSD = "http://www.w3.org/2001/XMLSchema#"
 _OF_AN_ENTITY = {"label": "names", "alias": "aliases", "type": "types", "description": "descriptions"}
 _PAGES = re.compile(r"url|link|web(site|page)?|homepage|page|source|reference|image|photo|logo|wikipedia.*|.*url")
 _ABOUT_A_DATE = re.compile(r"(?i:\bdate\b|^(born|died|founded|released)( on)?$)|[a-z]Date$")
+_TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?")
 _HOLDS = {"vague date": "date", "iri": "name"}  # the kind of column that a shape speaks for
 _UNDERSTOOD = {
     "name": "a relation to entities",
@@ -35,8 +36,9 @@ _UNDERSTOOD = {
 def read(path: Path, settings: Settings, notes: Notes) -> Iterator[Quad]:
     """The file is read twice, since what a cell means depends on what the others in its column are."""
     table = _Table(settings, notes)
+    rows = partial(read_table, path, columns.is_header, may_be_header=columns.may_be_header)
     for is_survey in (True, False):
-        for row in read_table(path, columns.is_header, needs=columns.NEEDS, legacy=settings.legacy_encoding):
+        for row in rows(needs=columns.NEEDS, legacy=settings.legacy_encoding):
             if isinstance(row, Unread):
                 if not is_survey:
                     why = f'left out, since "{row.first_row[:100]}" is no header. It needs {columns.NEEDS}.'
@@ -74,11 +76,19 @@ class _Table:
         if row.sheet not in self._described:
             self._described.add(row.sheet)
             self._describe(row)
+        for cell in row.unnamed:
+            self._notes.leave_out(row.sheet, "cells under no heading", f'"{cell}"', "Give their column one.")
         name, id_, values = self._parts(row)
-        if isinstance(self._layouts[row.sheet], Facts):
+        if _TOTAL.fullmatch(name) and not id_ and all(shape(value) in ("number", "year") for _, value in values):
+            self._notes.leave_out(row.sheet, "rows of totals", f'"{name}"')
+            return
+        layout = self._layouts[row.sheet]
+        assert layout
+        if isinstance(layout, Facts):
             subject = None if shape(name) == "nothing" else (yield from self._node(name, "name"))
         else:
             subject = iri_in(id_) or self._minted(id_ or name, "id" if id_ else "entity")
+            values += [("type", layout.type)] if layout.type else []
             if any(map(str.isalnum, name)) and name.lower() not in ("n/a", "null", "#n/a"):
                 yield subject, self._predicates["label"][0], name, f"{_XSD}string", None, None
         if not subject:
@@ -106,7 +116,7 @@ class _Table:
             for value in ([cell] if self._role(row.sheet, column) == "description" else re.split(r" ?[|;] ?", cell))
             if value
         ]
-        return name, id_, values + [("type", layout.type)] * bool(layout.type)
+        return name, id_, values
 
     def _find_role(self, sheet: str, relation: str) -> str:
         """A sheet of entities has one column of names, so another such as Label is a relation."""

@@ -123,5 +123,5 @@ def test_a_mailbox_is_cut_only_between_its_messages(tmp_path):
     mails = [message("He left.\n\nFrom Brno he went.\n"), message("<p>From <b>Vienna</b></p>", "html")]
     box = b"".join(b"From a@example.org Tue Mar  5 23:30:00 2024\n" + bytes(mail) + b"\n" for mail in mails)
     for content in (box, box.replace(b"\nFrom Brno", b"\n>From Brno")):
-        found = {document.id: document.text for document in read(tmp_path / "a.mbox", content)}
+        found = {document.alias: document.text for document in read(tmp_path / "a.mbox", content)}
         assert found == {"a.mbox#1": "He left.\n\nFrom Brno he went.", "a.mbox#2": "From Vienna"}

@@ -91,7 +91,7 @@ def test_prose_with_signs_in_it_is_left_alone(prose):
 )
 def test_a_json_object_loses_neither_its_text_nor_its_records(tmp_path, content, expected):
     found = read(tmp_path / "a.json", json.dumps(content))
-    assert {document.id.removeprefix("a.json"): document.text for document in found} == expected
+    assert {(document.alias or document.id).removeprefix("a.json"): document.text for document in found} == expected
 
 
 def test_a_sheet_without_a_header_is_named(tmp_path):

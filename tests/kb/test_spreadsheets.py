@@ -1,6 +1,7 @@
 import pytest
 
 from formats import named_facts, names, write_workbook
+from kgpop.errors import InputError
 from kgpop.kb.tables import read_notes
 from support import Kb
 
@@ -86,3 +87,16 @@ def test_names_that_look_like_values_stay_names(tmp_path):
     liked = ["3M", "7-Eleven", "50 Cent", "Yes", "May", "Na", "Apollo 11"]
     kb = table(tmp_path, f"Name,Likes\nUnknown,{'|'.join(liked)}|$3.2M|12 kg")
     assert named_facts(kb) == {("Unknown", "Likes", name) for name in liked}
+
+
+@pytest.mark.parametrize("row", ["person,Ada,London", "Suriname,Ada,London"])
+def test_a_row_of_data_is_not_taken_for_a_missing_header(tmp_path, row):
+    with pytest.raises(InputError, match="no header row"):
+        table(tmp_path, f"kind,who,where\n{row}\nfirm,Zeiss,Jena")
+
+
+def test_captions_totals_and_unnamed_columns_give_no_entities(tmp_path):
+    kb = table(tmp_path, "Project,Apollo\nCompany,Seat,,Staff\nTotal,Paris,see note,about 9\nZeiss,Jena,,3\nTotal,,,12")
+    assert named_facts(kb) == {("Total", "Seat", "Paris"), ("Zeiss", "Seat", "Jena")}
+    assert 'csv: left out rows of totals (1): "Total".' in notes(kb)
+    assert 'csv: left out cells under no heading (1): "see note". Give their column one.' in notes(kb)
