@@ -38,8 +38,7 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
         annotated()
         job = _link(run, job, intake)
         if settings.retrain or not job.model:
-            trained = train(run, job, intake.shards, notes)
-            job = replace(job, model=choices.unless_refused(trained, job.model, intake.refused, notes))
+            job = _train(run, job, intake, notes)
         report = _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), intake.notes + notes)
         _erase(run, job)
         return report
@@ -92,6 +91,12 @@ def _erase(run: Runner, job: Job) -> None:
             report = _report(run, resumed, snapshot, intake, run_id, [])
             run.call(tasks.commit_in_place, job=resumed, run=run_id, report=report, intake=intake, snapshot=snapshot)
     run.call(tasks.erase, job=job)
+
+
+def _train(run: Runner, job: Job, intake: Intake, notes: list[str]) -> Job:
+    """Prefect pickles a flow's own function with the names that it uses, which a lazy import cannot be one of."""
+    trained = train(run, job, intake.shards, notes)
+    return replace(job, model=choices.unless_refused(trained, job.model, intake.refused, notes))
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
