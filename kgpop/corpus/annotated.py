@@ -50,7 +50,7 @@ def _pubtator(block: list[tuple[str, str]], path_id: str, fields: Fields) -> Rea
             texts[passage[2]] = passage[3]
         elif cells[0] == id_ and len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal():
             annotations.append(_Annotation(int(cells[1]), int(cells[2]), cells[3], cells[4], [*cells, ""][5]))
-        elif cells[0] != id_ or len(cells) < 4 or cells[1].isdecimal():
+        elif cells[0] != id_ or len(cells) < 3 or cells[1].isdecimal():
             yield Skipped(place, "invalid PubTator", f"it is no abstract, mention or relation of {id_}", row=line)
     if texts:
         title = _Passage(0, texts.get("t", ""))

@@ -70,7 +70,7 @@ def _without_running_lines(pages: list[Page]) -> Iterator[list[Run]]:
         if len(head) == 1 and _cuts_a_sentence(last, _text(head[0]), _text(rows[number][1])):
             running += head
         dropped = {id(run) for row in running for run in row}
-        dropped |= {id(run) for run in _sideways(page) if stamps[run.text] > max(1, len(pages) / 2)}
+        dropped |= {id(run) for run in _sideways(page) if stamps[run.text] > max(1, len(pages) / 3)}
         kept = [run for run in page.runs if id(run) not in dropped]
         last = kept[-1].text if kept else last
         yield kept
@@ -155,7 +155,7 @@ def _is_prose(runs: list[Run]) -> bool:
     """Its lines have several words, and its sentences either go on from line to line, or each fill one."""
     lines = [" ".join(run.text for run in row).strip() for row in _rows(runs)]
     flowing = sum(runs_on(above, line) and not is_finished(above) for above, line in pairwise(lines))
-    has_sentences = any(". " in line or is_finished(line) or line[0].isupper() for line in lines)
+    has_sentences = any(". " in line or is_finished(line) for line in lines) or flowing >= 0.6 * len(lines)
     is_wordy = bool(lines) and median(len(line.split()) for line in lines) >= 4
     return is_wordy and has_sentences and flowing + sum(map(is_finished, lines)) >= len(lines) / 3
 

@@ -1,6 +1,7 @@
 from itertools import zip_longest
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from formats import draw_pdf, read, wrapped
 
@@ -61,6 +62,18 @@ def test_columns_that_were_drawn_line_by_line_are_read_downwards(tmp_path, texts
     columns = [lines(wrapped(text, width // 5), 50 + n * width, 740 - drop * n) for n, text in enumerate(texts)]
     pieces = [piece for row in zip_longest(*columns) for piece in row if piece]
     assert flat(document(tmp_path, [(50, 760, title), *pieces])) == " ".join([title, *texts])
+
+
+def test_a_stamp_along_the_side_is_left_out(tmp_path):
+    canvas, bodies = Canvas(str(tmp_path / "a.pdf")), [wrapped(MEITNER, 16), wrapped(CURIE, 16)]
+    for body in bodies:
+        for piece in lines(body):
+            canvas.drawString(*piece)
+        canvas.rotate(90)
+        canvas.drawString(300, -20, "Downloaded from the library")
+        canvas.showPage()
+    canvas.save()
+    assert flat(read(tmp_path / "a.pdf")[0]) == f"{MEITNER} {CURIE}"
 
 
 def test_a_table_is_read_across(tmp_path):
