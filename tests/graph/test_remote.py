@@ -9,9 +9,8 @@ from prefect.blocks.system import Secret
 from kgpop import KgpopError, Project
 from kgpop.endpoint import connect
 from kgpop.flows import tasks
-from kgpop.flows.ingest import forget
 from stores import front, relay, store
-from support import HOSTILE, sample_documents, write_jsonl
+from support import HOSTILE, forget, sample_documents, write_jsonl
 
 ALL = "SELECT ?s ?p ?o ?g { GRAPH ?g { ?s ?p ?o } FILTER STRSTARTS(STR(?g), '%s') }"
 
@@ -71,7 +70,7 @@ def test_a_store_is_sent_the_difference_and_converges_after_an_outage(server, re
         assert_equal(project, remote, server)
 
         way.updates.clear()
-        forget(str(project.settings.workspace), HOSTILE)
+        forget(project, HOSTILE)
         assert [update[:13] for update in way.updates] == [b"update=DELETE"]
         project.review(*(next(project.facts())[part] for part in ("subject", "predicate", "object")), "reject")
         assert_equal(project, remote, server)
