@@ -1,6 +1,6 @@
 """Linking F1 on articles in ELEVANT's format, over the mentions whose gold or predicted entity is in the KB.
 
-    python benchmarks/linking.py ARTICLES.jsonl.gz --kb KB --workspace DIR [--errors]
+    python benchmarks/linking.py ARTICLES.jsonl.gz --kb KB --workspace DIR [--model DIR] [--errors]
 
 A link is right if its entity and span equal a gold mention's, give or take a leading "the" and a possessive. Where
 the gold offers a mention or its parts, either reading counts. Optional gold mentions count neither way.
@@ -22,7 +22,9 @@ from kgpop.link.documents import find_mentions
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
 from kgpop.link.text import Text
+from kgpop.link.weights import FILE, Linker, shipped
 from kgpop.settings import Settings
+from kgpop.workspace import models
 from kgpop.workspace.folder import Workspace
 
 
@@ -67,13 +69,15 @@ def main():
     parser.add_argument("articles", type=Path)
     parser.add_argument("--kb", type=Path, required=True)
     parser.add_argument("--workspace", type=Path, required=True)
+    parser.add_argument("--model", type=Path, help="whose fitted weights to use, in place of the shipped ones")
     parser.add_argument("--errors", action="store_true", help="list each error")
     args = parser.parse_args()
 
     settings, workspace = Settings.load(kb=args.kb), Workspace.create(args.workspace)
     with workspace.writing():
         stage = tables.import_kb(workspace, settings)
-    index = KbIndex(lambda name: workspace.shards.read(stage, name), lexicon(settings.language))
+    linker = Linker.parse((models.find(args.model) / FILE).read_bytes()) if args.model else shipped()
+    index = KbIndex(lambda name: workspace.shards.read(stage, name), lexicon(settings.language), linker)
     known = {iri.rsplit("/", 1)[-1]: entity for iri, entity in index.entities.items()}
     with gzip.open(args.articles, "rt", encoding="utf-8") as lines:
         articles = [json.loads(line) for line in lines]
@@ -84,9 +88,11 @@ def main():
     for article, document, annotation in zip(articles, documents, annotations, strict=True):
         text, (start, end) = Text(document | annotation), article["evaluation_span"]
         links = {
-            trimmed(text.text, text.starts[m.first], text.ends[m.last - 1]): m.referent.entity.iri.rsplit("/", 1)[-1]
+            trimmed(text.text, *text.span(m.first, m.last)): m.referent.entity.iri.rsplit("/", 1)[-1]
             for m in find_mentions(text, index)
-            if m.referent.entity and m.form not in ("pronoun", "nominal") and start <= text.starts[m.first] < end
+            if m.referent.entity
+            and m.form not in ("pronoun", "nominal")
+            and start <= text.span(m.first, m.last)[0] < end
         }
         for outcome, (first, last), *entities in judge(article, links, known):
             counts[outcome] += 1

@@ -20,6 +20,7 @@ from kgpop.annotate import pipeline
 from kgpop.annotate.documents import annotate
 from kgpop.kb.tables import import_kb
 from kgpop.link.documents import link
+from kgpop.link.minting import Minting
 from kgpop.settings import Settings
 from kgpop.steps.job import Job
 from kgpop.steps.shard import kb_index
@@ -56,7 +57,7 @@ def main():
 
     def read(text):
         documents = pa.Table.from_pylist([{"version": "", "id": "", "title": "", "text": text}])
-        sentences = link(documents, annotate(documents, ner), index, base_iri="urn:new:")
+        sentences = link(documents, annotate(documents, ner), index, Minting("urn:new:"))
         with job.engine(sentences=sentences) as db:
             db.table("pairs", known_only=False)
 

@@ -11,7 +11,7 @@ from prefect import flow
 from kgpop.corpus.intake import Intake
 from kgpop.flows import monitoring, tasks
 from kgpop.flows.runner import Runner, runner
-from kgpop.locations import location
+from kgpop.locations import location, write_bytes
 from kgpop.settings import RESOURCES, Settings
 from kgpop.steps import checks, choices, erasure, graph, reviews
 from kgpop.steps.job import Job
@@ -31,14 +31,16 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
     with _running(workspace, "run") as run_id, runner(settings) as run:
         job = Job(settings, workspace.catalog.current(), arithmetic=run.arithmetic)
         notes: list[str] = []
+        if not job.previous:
+            write_bytes(workspace.first_inputs, settings.model_dump_json().encode())
         intake = run.call(tasks.read_corpus, job=job)
         annotated = run.start(tasks.annotate, _missing(job, job.annotations, intake.shards))
         job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
         job = replace(job, model=choices.given_model(job, intake.refused, notes))
         annotated()
-        job = _link(run, job, intake)
         if settings.retrain or not job.model:
             job = _train(run, job, intake, notes)
+        job = _link(run, job, intake)
         report = _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), intake.notes + notes)
         _erase(run, job)
         return report
@@ -95,12 +97,13 @@ def _erase(run: Runner, job: Job) -> None:
 
 def _train(run: Runner, job: Job, intake: Intake, notes: list[str]) -> Job:
     """Prefect pickles a flow's own function with the names that it uses, which a lazy import cannot be one of."""
-    trained = train(run, job, intake.shards, notes)
+    (linker,) = run.map(tasks.fit_linker, [{"job": job, "shards": intake.shards}])
+    trained = train(run, _link(run, replace(job, fitted=linker), intake), intake.shards, notes)
     return replace(job, model=choices.unless_refused(trained, job.model, intake.refused, notes))
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
-    is_digested = job.workspace.shards.exists(job.kb, NAME_DIGESTS)
+    is_digested = job.workspace.shards.exists(job.name_digests, NAME_DIGESTS)
     finish_digest = run.start(tasks.digest_names, [] if is_digested else [{"job": job}])
     if job.previous:  # then linking compares the digests of the two KBs
         finish_digest()

@@ -11,7 +11,7 @@ from kgpop.corpus.intake import Intake
 from kgpop.endpoint import credentials_from_environment
 from kgpop.flows.history import erase_history
 from kgpop.kb import tables
-from kgpop.steps import checks, erasure, graph, history, remote, shard
+from kgpop.steps import checks, erasure, graph, history, linking, remote, shard
 from kgpop.steps.job import Job
 from kgpop.workspace.catalog import Held
 
@@ -71,6 +71,7 @@ drop_forgotten = stage("forget", _drop_forgotten)
 import_kb = stage("read KB", _import_kb)
 digest_names = stage("index KB", shard.digest_names)
 annotate = stage("annotate", shard.annotate_shard, "annotate {shard}")
+fit_linker = stage("fit the linker", linking.fit)
 link = stage("link", shard.link_shard, "link {shard}")
 score = stage("score", shard.score_shard, "score {shard}", runs_model=True)
 pool_bags = stage("pool and select", graph.pool_bags, runs_model=True)

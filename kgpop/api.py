@@ -33,7 +33,7 @@ from kgpop.workspace.folder import Workspace
 lazy from kgpop.endpoint import credentials_from_environment
 lazy from kgpop.graph.reviews import import_reviews, record_verdict
 lazy from kgpop.server import app, guard
-lazy from kgpop.steps import erasure
+lazy from kgpop.steps import erasure, linking
 lazy from kgpop.steps.history import roll_back
 lazy from kgpop.steps.preview import Preview, preview
 lazy from kgpop.steps.remote import send
@@ -64,6 +64,7 @@ class Status:
     graph: Report | None  # of the current graph, with the skips and notes of the last run that read the corpus
     model_folder: Path | None
     conflicts: list[dict[str, Any]]  # the most confident triples that contradict the KB
+    unlinked: list[dict[str, Any]]  # the commonest names that the KB lacks
 
 
 class Project:
@@ -192,12 +193,19 @@ class Project:
         workspace = Workspace.open(self.settings.workspace)
         runs, snapshot = workspace.catalog.runs(10), workspace.catalog.current()
         if not snapshot:
-            return Status(workspace.root, runs, None, None, [])
+            return Status(workspace.root, runs, None, None, [], [])
         made, read = workspace.catalog.run(snapshot.run).report, workspace.catalog.last_reading().report
         with SnapshotFiles(workspace, snapshot).engine() as db:
             conflicts = db.rows("conflicts")
         graph = Report(**made | {name: read[name] for name in ("skipped", "notes")})
-        return Status(workspace.root, runs, graph, workspace.models / snapshot.model, conflicts)
+        return Status(
+            workspace.root,
+            runs,
+            graph,
+            workspace.models / snapshot.model,
+            conflicts,
+            snapshot.counts.get("unlinked", []),
+        )
 
     def query(self, sparql: str) -> query.Result:
         """Evaluate a SPARQL query over the union of the graphs, in this process. The result is pyoxigraph's."""
@@ -237,6 +245,17 @@ class Project:
     def export(self, output: BinaryIO, *, format: str = "jsonl", min_confidence: float | None = None) -> None:
         """Write the same facts as jsonl, csv, parquet, nt, nq, ttl or trig."""
         export.export(self._current(), format, min_confidence, output)
+
+    def mentions(self) -> Iterator[dict[str, Any]]:
+        """Each mention of an entity, with its link. Before there is a graph, the corpus is read and linked now."""
+        with linking.mentions(self.settings) as batches:
+            yield from export.mentions(batches)
+
+    def export_mentions(self, output: BinaryIO, *, format: str = "jsonl") -> None:
+        """Write the same mentions as jsonl, csv or parquet."""
+        export.check_format(format, export.TABLES)
+        with linking.mentions(self.settings) as batches:
+            export.export_mentions(batches, format, output)
 
     def _erase(self, workspace: Workspace) -> Report:
         options = self.settings.model_dump(include={*RESOURCES, *(_STORE if self.settings.store_url else ())})

@@ -70,6 +70,10 @@ def _checked_url(url: str) -> str:
     return url
 
 
+def _origin(url: str) -> str:
+    return "://".join(urlsplit(url)[:2]).lower()
+
+
 Url = Annotated[str, AfterValidator(_checked_url)]
 _AS_TEXT = PlainSerializer(str, when_used="json")
 Location = Annotated[Path, PlainValidator(_as_location), _AS_TEXT]
@@ -95,17 +99,18 @@ class Settings(BaseSettings):
     min_confidence: float = Field(0.8, ge=0.1, le=1)
     base_iri: str = Field("urn:kgpop:", pattern=r'^[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`]*$')
     include_kb: bool = False
+    new_entities: bool | list[str] = True
 
     columns: dict[Literal["text", "id", "title", "date", "url"], str] = {}
     date_order: Order | None = None
     legacy_encoding: Annotated[str, AfterValidator(_known_encoding)] = "windows-1252"
 
-    language: str = "en"
+    language: Annotated[str, AfterValidator(lambda tag: re.split("[-_]", tag.strip().lower())[0])] = "en"  # of en-GB
     label_predicates: list[str] = [f"{_RDFS}label", f"{_SKOS}prefLabel", *_schema("name")]
     alias_predicates: list[str] = [f"{_SKOS}altLabel", f"{_SKOS}hiddenLabel", *_schema("alternateName")]
     description_predicates: list[str] = [*_schema("description"), f"{_RDFS}comment", f"{_SKOS}definition"]
     type_predicates: list[str] = [f"{_RDF}type", f"{_WDT}P31"]
-    subclass_predicates: list[str] = [f"{_RDFS}subClassOf", f"{_WDT}P279"]
+    subclass_predicates: list[str] = [f"{_RDFS}subClassOf", f"{_WDT}P279", f"{_SKOS}broader"]
 
     spacy_model: str = "en_core_web_md"
     encoder: str = DEFAULT_ENCODER
@@ -122,6 +127,7 @@ class Settings(BaseSettings):
     store_url: Url | None = None
     store_query_url: Url | None = None
     store_secret: str | None = None
+    allow_origins: Annotated[list[Annotated[Url, AfterValidator(_origin)]], NoDecode, BeforeValidator(_as_list)] = []
     query_seconds: float = Field(60, gt=0)
     query_megabytes: float = Field(100, gt=0)
 

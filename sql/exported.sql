@@ -6,7 +6,7 @@ SELECT
         {
             'document': e.document, 'start': e.start, 'end': e."end", 'page': e.page, 'text': e.text,
             'subject_span': e.subject_span, 'object_span': e.object_span,
-            'subject_antecedent': e.subject_antecedent, 'object_antecedent': e.object_antecedent
+            'subject_antecedent': e.subject_antecedent, 'object_antecedent': e.object_antecedent, 'field': e.field
         } FOR e IN evidence
     ] AS evidence
 FROM cited

@@ -12,9 +12,9 @@ triples AS (
 statements AS (FROM triples WHERE status <> 'rejected'),
 citations AS (
     SELECT
-        node, place, e.start, e."end", e.page, e.text, id, title, sha256, date, url,
+        node, place, e.start, e."end", e.page, e.text, e.field, id, title, sha256, date, url,
         '<' || $base_iri || 'document/' || version || '>' AS source,
-        '<' || $base_iri || 'evidence/' || version || '/' || e.start || '-' || e."end" AS stem
+        '<' || $base_iri || 'evidence/' || version || '/' || coalesce(e.field || '/', '') || e.start || '-' || e."end" AS stem
     FROM (SELECT node, unnest(evidence) AS e, generate_subscripts(evidence, 1) AS place FROM statements)
     JOIN documents ON id = e.document
 ),
@@ -31,11 +31,16 @@ new_types AS (
         VALUES ('person', 'Person'), ('place', 'Place'), ('organisation', 'Organization'), ('work', 'CreativeWork'),
             ('product', 'Product'), ('event', 'Event')
     ) AS classes (kind, class) USING (kind)
+    UNION ALL
+    -- A label of the user's own NER is the KB's class of that name, or else a new one.
+    SELECT iri, coalesce((SELECT min(c.iri) FROM kb_classes AS c WHERE lower(c.label) = kind), $base_iri || 'class/' || url_encode(kind))
+    FROM entities ANTI JOIN kb_entities USING (iri)
+    WHERE kind NOT IN ('', 'date', 'award', 'person', 'place', 'organisation', 'work', 'product', 'event')
 ),
 names AS (
     SELECT iri, label FROM entities WHERE kind <> 'date'
     UNION SELECT predicate, predicate_label FROM chosen
-    UNION SELECT iri, label FROM kb_classes WHERE iri IN (SELECT type FROM kb_types) AND iri NOT IN (SELECT iri FROM entities)
+    UNION SELECT iri, label FROM kb_classes WHERE iri IN (SELECT type FROM (FROM kb_types UNION ALL FROM new_types)) AND iri NOT IN (SELECT iri FROM entities)
 ),
 labels AS (
     SELECT '<' || iri || '> <http://www.w3.org/2000/01/rdf-schema#label> ' || to_json(label) AS triple FROM names
@@ -74,6 +79,7 @@ provenance AS (
     SELECT stem || unnest([
         '> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#SpecificResource>',
         '> <http://www.w3.org/ns/oa#hasSource> ' || source,
+        '> <urn:kgpop:field> "' || field || '"',
         '> <urn:kgpop:page> "' || page || '"^^<http://www.w3.org/2001/XMLSchema#integer>',
         '> <http://www.w3.org/ns/oa#hasSelector> ' || stem || '/position>',
         '> <http://www.w3.org/ns/oa#hasSelector> ' || stem || '/quote>',
@@ -83,7 +89,7 @@ provenance AS (
         '/quote> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/oa#TextQuoteSelector>',
         '/quote> <http://www.w3.org/ns/oa#exact> ' || to_json(text)
     ])
-    FROM (SELECT DISTINCT stem, source, start, "end", page, text FROM citations)
+    FROM (SELECT DISTINCT stem, source, start, "end", page, field, text FROM citations)
     UNION ALL
     SELECT source || unnest([
         ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <http://www.w3.org/ns/prov#Entity>',

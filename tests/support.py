@@ -22,12 +22,15 @@ from kgpop import Project
 from kgpop.annotate import pipeline
 from kgpop.annotate.documents import annotate
 from kgpop.kb import tables
-from kgpop.link.documents import link
+from kgpop.link.documents import link, list_mentions, texts_of
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
+from kgpop.link.minting import Minting
+from kgpop.link.weights import shipped
 from kgpop.settings import Settings
 from kgpop.steps import erasure
 from kgpop.workspace.folder import Workspace
+from kgpop.workspace.schemas import DOCUMENTS
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
 ROOT = Path(__file__).parent.parent
@@ -146,14 +149,26 @@ class Kb:
         with self.workspace.writing():
             self.stage = tables.import_kb(self.workspace, self.settings)
         self.views = tables.views(self.workspace, self.stage)
-        self.index = KbIndex(self.read, lexicon(self.settings.language))
+        self.index = KbIndex(self.read, lexicon(self.settings.language), shipped())
+        self.minting = Minting("urn:new:", self.settings.new_entities)
 
     def read(self, name):
         return self.workspace.shards.read(self.stage, name)
 
-    def link(self, *texts, title=""):
+    def annotated(self, *texts, title="", mentions=None):
+        given = {"title": title, "mentions": mentions}
+        rows = [{"version": f"v{n}", "id": f"d{n}", "text": text} | given for n, text in enumerate(texts)]
+        documents = pa.Table.from_pylist(rows, DOCUMENTS)
+        return documents, annotate(documents, pipeline.load(self.settings.spacy_model))
+
+    def texts(self, *texts):
+        return [text for _, text in texts_of(*self.annotated(*texts))]
+
+    def link(self, *texts, **fields):
         """The SENTENCES of documents with these texts."""
-        rows = [{"version": f"v{n}", "id": f"d{n}", "title": title, "text": text} for n, text in enumerate(texts)]
-        documents = pa.Table.from_pylist(rows)
-        annotations = annotate(documents, pipeline.load(self.settings.spacy_model))
-        return link(documents, annotations, self.index, base_iri="urn:new:")
+        return link(*self.annotated(*texts, **fields), self.index, self.minting)
+
+    def mentions(self, text, **fields):
+        """Each mention's entity: a KB entity's local name, or a new entity's IRI."""
+        rows = list_mentions(*self.annotated(text, **fields), self.index, self.minting).to_pylist()
+        return {row["text"]: row["entity"].removeprefix(EX) for row in rows}

@@ -67,6 +67,7 @@ def status(found: Status) -> None:
         if found.conflicts:
             print("\nHeld back, since the KB has another value. It may be out of date:")
             table(list(found.conflicts[0]), (list(conflict.values()) for conflict in found.conflicts))
+        _unlinked(found.unlinked)
         _remarks(graph, examples=None)
     else:
         print("No graph has been published yet.")
@@ -89,12 +90,15 @@ def preview(found: Preview, needed: int) -> None:
     )
     _skips(found.skipped, examples=5)
     print("KB: {entities:,} named entities and {facts:,} facts.".format(**found.kb))
+    for note in found.notes:
+        print(f"  {_text(note)}")
     linked, mentions = found.links["linked to the KB"], found.links["mentions"]
     print(f"In a sample of {found.share:.1%} of the text, {linked:,} of {mentions:,} mentions link to the KB.\n")
     rows = [[r["label"], r["aligned"], r["expected"], "yes" if r["is_enough"] else "no"] for r in found.relations]
     table(["relation", "aligned facts in the sample", "expected in all", "enough"], rows[:_RELATIONS_SHOWN])
     if len(rows) > _RELATIONS_SHOWN:
         print(f"And {len(rows) - _RELATIONS_SHOWN:,} more relations.")
+    _unlinked(found.unlinked)
     enough = sum(relation["is_enough"] for relation in found.relations)
     print(f"\n{enough:,} of {len(rows):,} relations should have the {needed} aligned facts that training needs.")
     if not enough:
@@ -107,11 +111,17 @@ def explanation(found: Explanation) -> None:
     print(f"  Confidence {found.confidence:.2f}; the text alone gives {found.text_score:.2f}.")
     print(f"  {_text(found.reason)}{' The seed KB has this fact.' if found.in_kb else ''}")
     for cited in found.evidence:
-        page = f", page {cited.page}" if cited.page else ""
+        page = f", page {cited.page}" if cited.page else ", title" if cited.field else ""
         print(f"\n  {_text(cited.document)}{page} [{cited.start}:{cited.end}]\n    {_text(cited.text)}")
         print(_text(f"    subject: {cited.quote(cited.subject_span)}; object: {cited.quote(cited.object_span)}"))
         print(_text(f"    keywords: {' '.join(map(cited.quote, cited.keywords))}"))
     print()
+
+
+def _unlinked(names: list[dict[str, Any]]) -> None:
+    if names:
+        print("\nThe commonest names that link to nothing in the KB. If one is an entity's, add it there as an alias:")
+        table(list(names[0]), (list(name.values()) for name in names))
 
 
 def _remarks(report: Report, *, examples: int | None) -> None:

@@ -66,7 +66,17 @@ def export(
     min_confidence: Annotated[
         float | None, Option(min=0, max=1, help="Below the workspace's, this adds unpublished candidates.")
     ] = None,
+    mentions: Annotated[bool, Option("--mentions", help="Write each mention of an entity, and its link.")] = False,
+    corpus: options.Corpus = None,
+    kb: options.Kb = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Write the facts, with their evidence, to standard output."""
-    kgpop.Project(workspace=workspace).export(sys.stdout.buffer, format=format, min_confidence=min_confidence)
+    """Write the facts, with their evidence, to standard output.
+
+    Before there is a graph, --mentions links the corpus, which --corpus and --kb can name.
+    """
+    project = kgpop.Project(workspace=workspace, corpus=corpus, kb=kb)
+    if mentions:
+        project.export_mentions(sys.stdout.buffer, format=format)
+    else:
+        project.export(sys.stdout.buffer, format=format, min_confidence=min_confidence)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from kgpop.corpus.records import ROW_NUMBER, Document, row_id
 from kgpop.workspace.catalog import Held
@@ -16,6 +17,20 @@ _RELATED = 0.5  # the cosine of two texts' sets of words, above which one is an 
 def is_serial(id_: str) -> bool:
     """Whether an id, such as 7 or row-7, may only count the rows of its own file."""
     return bool(_SERIAL.fullmatch(id_))
+
+
+def digests(document: Document, new: Held) -> set[str]:
+    """That of its text, and the one that it had in format 1."""
+    return (
+        {new.digest, text_key(document.raw[1])} if document.raw and document.raw[1] != document.text else {new.digest}
+    )
+
+
+def versions(document: Document) -> set[str]:
+    """Its version, and those that format 1 may have given it."""
+    title, text = document.raw or (document.title, document.text)
+    then = replace(document, title=title, text=text, mentions=None)
+    return {key(*one.content) for one in (document, then, replace(then, id=document.alias or document.id))}
 
 
 def identified(shards: Shards, documents: dict[str, Held]) -> dict[str, Held]:

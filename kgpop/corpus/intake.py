@@ -152,11 +152,10 @@ class Intake:
     def _is_barred(self, document: Document, new: Held) -> bool:
         if not self.refused:
             return False
-        if FORGOTTEN + new.digest in self.refused:
+        if any(FORGOTTEN + digest in self.refused for digest in identity.digests(document, new)):
             self._skips.add(Skipped("", "forgotten", "--readmit takes such a document in again"))  # its path may tell
             return True
-        versions = {key(*replace(document, id=id_).content) for id_ in (document.id, document.alias or document.id)}
-        if self.refused.isdisjoint({new.digest, *versions}):
+        if self.refused.isdisjoint({new.digest, *identity.versions(document)}):
             return False
         if not self._by_text.get((new.claimed, new.digest)):  # format 1 barred only a version, at its place
             self.changes.refused.add(new.digest)
@@ -167,7 +166,10 @@ class Intake:
 
     def _take_known(self, document: Document, new: Held) -> bool:
         """Take a document whose text is already held under the same id, or has just been read in another place."""
-        ids = self._by_text.get((new.claimed, new.digest), ())
+        ids = self._by_text.get((new.claimed, new.digest), [])
+        earlier = None if ids else self._before.get(document.alias or "") or self._before.get(document.id)
+        if earlier and earlier.digest in identity.digests(document, new):  # it was held when rows were read otherwise
+            ids = [earlier.id]
         if free := [id_ for id_ in ids if id_ not in self._seen]:
             self._take(document, new._replace(id=document.alias if document.alias in free else free[0]))
         elif ids and new.source:
@@ -211,10 +213,9 @@ class Intake:
         shard = old.shard if old and old.version == version else ""
         if not shard:
             self._packer.add(version, document)
-        if old and old.digest != new.digest:
+        if old:
             self._by_text[old.claimed, old.digest].remove(old.id)
-        if not old or old.digest != new.digest:
-            self._by_text[new.claimed, new.digest].append(new.id)
+        self._by_text[new.claimed, new.digest].append(new.id)
         self._seen[new.id] = new._replace(version=version, shard=shard)
 
     def _unreadable(self, gone: list[Held]) -> set[str]:

@@ -78,7 +78,7 @@ def _merge(shards: Shards, parents: list[str], home: dict[str, str]) -> str:
             table = shards.read(stage, parent, columns)
             kept = pa.array([version for version, shard in home.items() if shard == parent], pa.string())
             parts.append(table.filter(pc.is_in(table["version"], kept)))
-        return pa.concat_tables(parts)
+        return pa.concat_tables(parts, promote_options="default")  # format 1 had no column of mentions
 
     name = key(*rows(DOCUMENTS, ["version"])["version"].to_pylist())
     for stage in shards.stages():

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
+from kgpop.corpus.markup import without_markup
+from kgpop.corpus.mentions import MENTION_FIELDS, read_mentions
 from kgpop.dates import parse_date
 from kgpop.settings import Settings
 from kgpop.tables import as_text, column_key
@@ -15,7 +17,7 @@ _ID_BYTES = 2000  # within the size of a key that PostgreSQL can index
 _EXAMPLES = 20  # skips named for each reason; all are counted
 _USUAL_NAMES = {
     "text": "text fulltext body bodytext content contents pagecontent article articletext articlebody story abstract",
-    "id": "id docid documentid articleid uid uuid identifier",
+    "id": "id docid documentid articleid uid uuid identifier pmid doi",
     "title": "title headline heading",
     "date": "date published publishedat publishdate publicationdate datepublished pubdate created createdat timestamp",
     "url": "url link sourceurl uri",
@@ -35,13 +37,15 @@ class Document:
     url: str | None = None
     pages: list[int] | None = None
     remark: str = ""  # why it lacks the date that its record gives
-    alias: str | None = None  # its path, # and its number, for a row that has no id
+    alias: str | None = None  # its path, # and its number, for a row
+    mentions: list[dict[str, Any]] | None = None  # that its record brings
+    raw: tuple[str, str] | None = None  # its title and text with their markup, as format 1 held them
 
     @property
     def content(self) -> list[Any]:
         """All that its version depends on."""
         extras = [self.date, self.url, self.pages]
-        return [self.id, self.title, self.text, *extras * any(extras)]
+        return [self.id, self.title, self.text, *extras * any(extras), *filter(None, [self.mentions])]
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ class Fields:
         return key(self._names, self.legacy, self._order)[:8]
 
     def is_wanted(self, name: str) -> bool:
-        return any(column_key(name) in names for names in self._names.values())
+        return any(column_key(name) in names for names in (*self._names.values(), MENTION_FIELDS))
 
     def has_text(self, names: Any) -> bool:
         return any(column_key(name) in self._names["text"] for name in names)
@@ -110,7 +114,7 @@ class Fields:
             return replace(read, row=str(record) or "''")
         if read.id_is_path and ROW_NUMBER.search(path_id):
             return replace(read, id=row_id(read.title, read.text, read.date, read.url), id_is_path=False, alias=path_id)
-        return read
+        return replace(read, alias=path_id) if ROW_NUMBER.search(path_id) else read
 
     def _document(self, record: Any, path_id: str, place: str) -> Document | Skipped:
         values = {column_key(name): value for name, value in record.items()} if isinstance(record, Mapping) else {}
@@ -122,7 +126,17 @@ class Fields:
         if not isinstance(text, str):
             return Skipped(place, "no text", "a record needs text in a field named text or body, or in columns.text")
         id_, title, url = (as_text(value).strip() for value in (id_, title, url))
-        return self.checked(Document(id_ or path_id, title, text, place, not id_, as_text(date).strip(), url or None))
+        try:
+            mentions = read_mentions(
+                next((values[name] for name in MENTION_FIELDS if name in values), None), text, title
+            )
+        except ValueError as error:
+            return Skipped(place, "unclear mentions", str(error))
+        raw = " ".join(title.split()), text
+        if not mentions:  # their offsets count the markup too
+            text, title = without_markup(text), without_markup(title)
+        document = Document(id_ or path_id, title, text, place, not id_, as_text(date).strip(), url or None)
+        return self.checked(replace(document, mentions=mentions, raw=raw))
 
     def whole(self, text: str, path_id: str, place: str, *, title: str = "", **known: Any) -> Document | Skipped:
         """A file that is one document. A short first line that stands apart, and is no sentence, is its title."""

@@ -21,7 +21,7 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class Evidence:
-    """A sentence that supports a triple. Spans are offsets into the document."""
+    """A sentence that supports a triple. Spans are offsets into the document, or into its `field`."""
 
     document: str
     start: int
@@ -33,6 +33,7 @@ class Evidence:
     subject_antecedent: list[int] | None
     object_antecedent: list[int] | None
     keywords: list[list[int]]  # the words that IKSA weighed above the mean
+    field: str | None = None  # "title", for evidence in a separate title
 
     def quote(self, span: list[int]) -> str:
         return self.text[span[0] - self.start : span[1] - self.start]

@@ -1,7 +1,7 @@
 """Export a snapshot's facts as rows or as RDF."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO, get_args
 
@@ -15,6 +15,7 @@ from kgpop.graph.vocabulary import PREFIXES, ExportFormat
 from kgpop.locations import stream_parquet
 
 FORMATS = get_args(ExportFormat)
+TABLES = ("jsonl", "csv", "parquet")
 _COLUMNS = [
     "subject",
     "predicate",
@@ -27,7 +28,7 @@ _COLUMNS = [
     "in_kb",
     "status",
 ]
-_LEAD_COLUMNS = ["document", "start", "end", "page", "text"]
+_LEAD_COLUMNS = ["document", "start", "end", "page", "text", "field"]
 
 
 def facts(files: SnapshotFiles, min_confidence: float | None) -> Iterator[dict[str, Any]]:
@@ -42,11 +43,33 @@ def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in row.items() if value is not None}
 
 
+def check_format(format: str, formats: Sequence[str]) -> None:
+    if format not in formats:
+        raise InputError(f"There is no export format {format!r} for this. Use one of {', '.join(formats)}.")
+
+
+def mentions(batches: pa.RecordBatchReader) -> Iterator[dict[str, Any]]:
+    return (_without_nulls(row) for batch in batches for row in batch.to_pylist())
+
+
+def export_mentions(batches: pa.RecordBatchReader, format: str, output: BinaryIO) -> None:
+    names = batches.schema.names
+    if format == "parquet":
+        stream_parquet(output, batches)
+    elif format == "csv":
+        write_csv(names, (list(map(row.get, names)) for row in mentions(batches)), output)
+    else:
+        _write_lines(mentions(batches), output)
+
+
+def _write_lines(rows: Iterable[dict[str, Any]], output: BinaryIO) -> None:
+    output.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
+
+
 def export(files: SnapshotFiles, format: str, min_confidence: float | None, output: BinaryIO) -> None:
-    if format not in FORMATS:
-        raise InputError(f"There is no export format {format!r}. Use one of {', '.join(FORMATS)}.")
+    check_format(format, FORMATS)
     if format == "jsonl":
-        output.writelines(f"{json.dumps(row)}\n".encode() for row in facts(files, min_confidence))
+        _write_lines(facts(files, min_confidence), output)
     elif format == "csv":
         rows = facts(files, min_confidence)
         cells = ([*map(row.get, _COLUMNS), *map(row["evidence"][0].get, _LEAD_COLUMNS)] for row in rows)

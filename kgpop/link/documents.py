@@ -3,59 +3,102 @@
 import hashlib
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import batched, groupby
 from typing import Any
 
 import pyarrow as pa
 
 from kgpop.dates import DATE_IRI
-from kgpop.link import assertion
-from kgpop.link.anaphora import add_anaphors
+from kgpop.link.abbreviations import find_abbreviations
 from kgpop.link.dates import add_dates
-from kgpop.link.disambiguation import disambiguate
+from kgpop.link.disambiguation import Context, disambiguate
+from kgpop.link.english import assertion
+from kgpop.link.english.anaphora import add_anaphors
 from kgpop.link.index import KbIndex
-from kgpop.link.minting import mint
+from kgpop.link.minting import Minting
 from kgpop.link.referents import group_names
 from kgpop.link.spans import find_names
 from kgpop.link.text import Mention, Referent, Text
-from kgpop.workspace.schemas import SENTENCES
+from kgpop.titles import IN_TITLE
+from kgpop.workspace.schemas import MENTIONS, SENTENCES
 
+_BATCH = 200  # documents
+_EXPORTED_FORMS = frozendict(short="name", acronym="name", common="name")
 _KB_TYPES = 3  # given to the networks for each entity
-_SURELY_NEW = 0.6  # below this certainty, an unlinked name may yet be a KB entity's, so it is not minted
+_SURELY_NEW = 0.35  # below this certainty, an unlinked name may yet be a KB entity's, so it is not minted
+
+
+def link_names(text: Text, index: KbIndex) -> tuple[list[Mention], list[Referent], Context]:
+    """The linker's three steps: find the mentions, group them within the document, and link each group."""
+    abbreviations = find_abbreviations(text)
+    names = find_names(text, index, abbreviations)
+    referents = group_names(text, names, index, abbreviations)
+    return names, referents, disambiguate(text, referents, index)
 
 
 def find_mentions(text: Text, index: KbIndex) -> list[Mention]:
     """Return a document's mentions in order, each with its referent."""
-    names = find_names(text, index)
-    disambiguate(text, group_names(text, names, index), index)
-    mentions = [mention for mention in add_anaphors(text, names, index.lexicon) if _is_entity(mention.referent, index)]
+    names, referents, _ = link_names(text, index)
+    entities = {referent for referent in referents if _is_entity(referent, index)}
+    names = [mention for mention in names if mention.referent in entities or mention.form != "common"]
+    mentions = [mention for mention in add_anaphors(text, names, index.lexicon) if mention.referent in entities]
     return add_dates(text, mentions, english=index.lexicon.english) if index.has_dates else mentions
 
 
-def link(documents: pa.Table, annotations: pa.Table, index: KbIndex, *, base_iri: str) -> pa.Table:
+def texts_of(documents: pa.Table, annotations: pa.Table) -> Iterator[tuple[dict[str, Any], Text]]:
+    """Each row of `DOCUMENTS` with its `Text`, given `ANNOTATIONS` in the same order."""
+    for at in range(0, len(documents), _BATCH):
+        pairs = zip(documents.slice(at, _BATCH).to_pylist(), annotations.slice(at, _BATCH).to_pylist(), strict=True)
+        yield from ((document, Text(document | found)) for document, found in pairs)
+
+
+def link(documents: pa.Table, annotations: pa.Table, index: KbIndex, minting: Minting) -> pa.Table:
     """Return `SENTENCES` for tables of `DOCUMENTS` and `ANNOTATIONS` in the same order."""
-    tables = [SENTENCES.empty_table()]
-    for at in range(0, len(documents), 200):
-        pairs = zip(documents.slice(at, 200).to_pylist(), annotations.slice(at, 200).to_pylist(), strict=True)
-        rows = [row for document, found in pairs for row in _sentences(document | found, index, base_iri)]
-        tables.append(pa.Table.from_pylist(rows, SENTENCES))
-    return pa.concat_tables(tables)
+    rows = (
+        row for document, text in texts_of(documents, annotations) for row in _sentences(document, text, index, minting)
+    )
+    tables = (pa.Table.from_pylist(list(batch), SENTENCES) for batch in batched(rows, 1000, strict=False))
+    return pa.concat_tables([SENTENCES.empty_table(), *tables])
 
 
-def _is_entity(referent: Referent | None, index: KbIndex) -> bool:
-    if referent is None or referent.entity:
-        return referent is not None
+def list_mentions(documents: pa.Table, annotations: pa.Table, index: KbIndex, minting: Minting) -> pa.Table:
+    """Return `MENTIONS`: all that refer to an entity, whether or not their sentence has another."""
+    rows = []
+    for _, text in texts_of(documents, annotations):
+        for mention in find_mentions(text, index):
+            if mention.referent and mention.form != "date":
+                entity = _entity(mention.referent, text, index, minting)
+                start, end = text.span(mention.first, mention.last)
+                shift = IN_TITLE if start < 0 else 0
+                rows += [
+                    entity
+                    | {
+                        "document": text.id,
+                        "start": start - shift,
+                        "end": end - shift,
+                        "field": "title" if shift else None,
+                    }
+                    | {"text": text.text[text.starts[mention.first] : text.ends[mention.last - 1]]}
+                    | {"form": _EXPORTED_FORMS.get(mention.form, mention.form), "in_kb": entity["lot"] is not None}
+                ] * entity["is_wanted"]
+    return pa.Table.from_pylist(rows, MENTIONS)
+
+
+def _is_entity(referent: Referent, index: KbIndex) -> bool:
+    if referent.entity or referent.is_custom:
+        return True
     if referent.kind in ("concept", "language") or not referent.named_at or referent.named_at.doubtful:
         return False
-    if not referent.kind and " " not in referent.name and not referent.is_topic:
-        return False  # a lone capitalised word, which NER does not take for a name
+    if referent.only_in_headlines and not referent.is_topic:
+        return False
+    if not referent.kind and " " not in referent.name and not referent.name[-3:].islower() and not referent.is_topic:
+        return False  # an acronym or a symbol that neither NER nor the text explains
     words = index.lexicon.words
     is_plain = all(word in words["titles"] or word in words["suffixes"] for word in referent.keys[0].split())
     return not is_plain and referent.keys[0] not in index.lexicon.sort_of and referent.certainty >= _SURELY_NEW
 
 
-def _sentences(row: dict[str, Any], index: KbIndex, base_iri: str) -> Iterator[dict[str, Any]]:
-    text = Text(row)
+def _sentences(row: dict[str, Any], text: Text, index: KbIndex, minting: Minting) -> Iterator[dict[str, Any]]:
     mentions = find_mentions(text, index)
     entities: dict[Referent | None, dict[str, Any]] = {}
     for number, grouped in groupby(mentions, lambda mention: mention.sentence):
@@ -64,28 +107,35 @@ def _sentences(row: dict[str, Any], index: KbIndex, base_iri: str) -> Iterator[d
             continue
         for referent in (mention.referent for mention in inside):
             if referent and referent not in entities:
-                entities[referent] = _entity(referent, text, index, base_iri)
-        marks: dict[str, list[Any]] = {
-            "is_hedged": assertion.hedged(text, first, last, inside, index.lexicon),
-            "list": assertion.lists(text, inside),
-            "describes": assertion.described(text, first, inside, index.lexicon),
-        }
+                entity = entities[referent] = _entity(referent, text, index, minting)
+                entity["shown"] = _hash(
+                    repr([entity[name] for name in ("entity", "kind", "cues", "types", "is_wanted")])
+                )
+        lists = assertion.lists(text, inside)
+        marks = (
+            assertion.hedged(text, first, last, inside, index.lexicon),
+            lists,
+            assertion.described(text, first, inside, index.lexicon),
+            assertion.unrelated(text, inside, lists),
+        )
         described = [
-            _mention(mention, entities[mention.referent], text, first) | {name: marks[name][at] for name in marks}
-            for at, mention in enumerate(inside)
+            _mention(mention, entities[mention.referent], text, first, *own)
+            for mention, *own in zip(inside, *marks, strict=True)
         ]
         words = text.words[first:last]
-        shown = [(m["first"], m["last"], m["entity"], m["kind"], m["cues"], m["types"]) for m in described]
+        shown = [(m.first, m.last, m.form, entities[m.referent]["shown"]) for m in inside]
         yield {
             "version": row["version"],
             "document": text.id,
-            "start": text.starts[first],
-            "page": bisect_right(row["pages"], text.starts[first]) if row.get("pages") else None,
+            "start": (start := text.layout.stored(text.starts[first])),
+            "page": bisect_right(row["pages"], start) or None if row.get("pages") else None,
             "text": text.text[text.starts[first] : text.ends[last - 1]],
-            "key": _hash(" ".join(words)),
-            "input": _hash(repr((words, shown, marks))),
+            "key": (key := _hash(" ".join(words))),
+            "input": _hash(repr((key, shown, marks))),
             "words": words,
-            "starts": text.starts[first:last],
+            "starts": [at + shift for at in text.starts[first:last]]
+            if (shift := start - text.starts[first])
+            else text.starts[first:last],
             "mentions": described,
         }
 
@@ -94,33 +144,39 @@ def _hash(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def _entity(referent: Referent, text: Text, index: KbIndex, base_iri: str) -> dict[str, Any]:
+def _entity(referent: Referent, text: Text, index: KbIndex, minting: Minting) -> dict[str, Any]:
     entity = referent.entity
     if referent.kind == "date":  # every date counts as known to the KB
         known = {"entity": DATE_IRI + referent.name, "label": referent.name, "lot": 0, "types": ["kb:date"]}
         cues = ["kind:date", "sort:year" if referent.name.isdecimal() else "sort:day"]
-        return known | {"kind": "date", "sort": "date", "cues": cues, "linking": 1.0}
+        return known | {"kind": "date", "sort": "date", "cues": cues, "linking": 1.0, "is_wanted": True}
     cues = [f"kind:{referent.kind}", f"sort:{referent.sort}", *(["topic"] if referent.is_topic else [])]
     return {
-        "entity": entity.iri if entity else mint(referent, text.id, base_iri, index.lexicon),
+        "entity": entity.iri if entity else minting.iri(referent, text.id, index.lexicon),
+        "is_wanted": bool(entity) or minting.allows(referent),
         "label": entity.label if entity else referent.name,
         "lot": entity.lot if entity else None,
         "kind": referent.best_kind,
-        "sort": (entity.sort if entity else "") or referent.sort,
+        "sort": referent.best_sort,
         "cues": cues,
         "types": [f"kb:{entity.sort}", *entity.types[:_KB_TYPES]] if entity else [],
         "linking": referent.certainty,
     }
 
 
-def _mention(mention: Mention, entity: dict[str, Any], text: Text, sentence_start: int) -> dict[str, Any]:
+def _mention(mention: Mention, entity: dict[str, Any], text: Text, sentence_start: int, *marks: Any) -> dict[str, Any]:
+    is_hedged, list_, describes, unrelated = marks
     named = mention.referent.named_at if mention.referent and mention.form in ("pronoun", "nominal") else None
     return entity | {
         "first": mention.first - sentence_start,
         "last": mention.last - sentence_start,
-        "span": [text.starts[mention.first], text.ends[mention.last - 1]],
-        "antecedent": [text.starts[named.first], text.ends[named.last - 1]] if named else None,
+        "span": text.span(mention.first, mention.last),
+        "antecedent": text.span(named.first, named.last) if named else None,
         "form": mention.form,
         "cues": [f"form:{mention.form}", *entity["cues"]],
         "coreference": mention.certainty,
+        "is_hedged": is_hedged,
+        "list": list_,
+        "describes": describes,
+        "unrelated": unrelated,
     }

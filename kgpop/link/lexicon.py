@@ -5,8 +5,10 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from importlib import resources
 
+from kgpop.link.english.morphology import is_adjective, singular, stem
 from kgpop.link.names import fold, name_key
 
+_INITIAL = re.compile(r"[A-Z]\.|[A-HJ-UWYZ]")
 _PHRASE_END = re.compile(r" (?:of|in|by|from|for|on|at|with|to|that|which|who|and|based|located)\b|[,(;/]")
 
 
@@ -31,12 +33,36 @@ class Lexicon:
         self.words |= {name: frozenset(words.split()) for name, words in self._lines("words")}
         common = (self.words[name] for name in ("function", "compass", "common_places", "generic"))
         self._generic = frozenset(self.sort_of).union(*common)
+        self.genders = {name: gender for gender, names in self._lines("forenames") for name in names.split()}
+        self.people = frozenset(noun for noun, sort in self.sort_of.items() if sort == "person").union(
+            *(self.words[name] for name in ("titles", "offices", "relatives", "male", "female"))
+        )
+        cues = (self.words[name] for name in ("negations", "hypotheticals", "attempts"))
+        self.hedges = frozenset(map(fold, frozenset(["would"]).union(*cues)))
+        self.sort = lru_cache(1 << 17)(self._sort)
+        self.stem, self.singular = (lru_cache(1 << 17)(form) if self.english else str for form in (stem, singular))
+
+    def is_adjective(self, word: str) -> bool:
+        return self.english and is_adjective(word)
+
+    def bare(self, name: str, kind: str) -> str:
+        """A name without what writers add or leave out at will: "Dr.", a middle initial, or "Ltd."."""
+        words = name.split()
+        if kind == "person" and len(words) > 2:
+            words = words[fold(words[0]) in self.words["honorifics"] :]
+            if len(words[0].rstrip(".")) > 1 and len(words[-1].rstrip(".")) > 1:
+                words = [word for word in words if not _INITIAL.fullmatch(word)]
+        while kind == "organisation" and len(words) > 1 and fold(words[-1]).replace(" ", "") in self.words["legal"]:
+            if words[-2] in ("&", "and"):
+                break
+            words = words[:-1]
+        return " ".join(words).rstrip(",")
 
     def head_noun(self, phrase: str) -> str:
         """The known noun that a phrase such as "urban municipality of Germany" is about, or the empty string."""
         return noun if (noun := _head(phrase)[0]) in self.sort_of else ""
 
-    def sort(self, phrase: str) -> str:
+    def _sort(self, phrase: str) -> str:
         """The sort that a noun phrase names. "Radio station" is of another sort than "station"."""
         noun, compound = _head(phrase)
         return self.sort_of.get(compound) or self.sort_of.get(noun, "")

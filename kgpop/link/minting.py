@@ -1,5 +1,6 @@
 """Make the IRI of an entity that the KB lacks, from what one document shows."""
 
+from typing import NamedTuple
 from urllib.parse import quote
 
 from kgpop.link.lexicon import Lexicon
@@ -7,20 +8,37 @@ from kgpop.link.names import fold, name_key
 from kgpop.link.text import Referent
 from kgpop.workspace.keys import key
 
+_KINDS = frozendict(organization="organisation", creativework="work")  # by the classes that the graph gives them
 
-def mint(referent: Referent, document: str, base_iri: str, lexicon: Lexicon) -> str:
-    """Two documents get the same IRI if they give the same name, kind and qualifier, unless that is ambiguous."""
-    name = name_key(referent.name)
-    qualifier = fold(referent.qualifier)
-    if referent.kind == "place" and referent.within:
-        qualifier = qualifier or referent.within.keys[0]
-    scope = document if not qualifier and _is_ambiguous(name.split(), referent, lexicon) else ""
-    slug = quote(name[:60].strip().replace(" ", "-"), safe="")
-    return f"{base_iri}entity/{slug}-{key(name, referent.kind, qualifier, scope)[:12]}"
+
+class Minting(NamedTuple):
+    base_iri: str
+    classes: bool | list[str] = True  # of the new entities that may take part in facts
+
+    def allows(self, referent: Referent) -> bool:
+        if isinstance(self.classes, bool):
+            return self.classes
+        return any(_KINDS.get(name, name) in (referent.kind, referent.sort) for name in map(fold, self.classes))
+
+    def iri(self, referent: Referent, document: str, lexicon: Lexicon) -> str:
+        """Two documents get the same IRI if they give the same name, kind and qualifier, unless that is ambiguous."""
+        name, bare = name_key(referent.name), name_key(lexicon.bare(referent.name, referent.kind))
+        if referent.is_custom:
+            name = lexicon.singular(name)
+        elif bare != name and not _is_ambiguous(bare.split(), referent, lexicon):  # "John Q. Smith" keeps his initial
+            name = bare
+        qualifier = fold(referent.qualifier)
+        if referent.kind == "place" and referent.within:
+            qualifier = qualifier or referent.within.keys[0]
+        scope = document if not qualifier and _is_ambiguous(name.split(), referent, lexicon) else ""
+        slug = quote(name[:60].strip().replace(" ", "-"), safe="")
+        return f"{self.base_iri}entity/{slug}-{key(name, referent.kind, qualifier, scope)[:12]}"
 
 
 def _is_ambiguous(words: list[str], referent: Referent, lexicon: Lexicon) -> bool:
     lists = lexicon.words
+    if referent.is_custom:
+        return False
     if referent.options:
         return True  # the KB shows that the name has another bearer
     if referent.kind == "person":

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from kgpop.link.assertion import ARTICLES, COPULAS
+from kgpop.link.english.assertion import ARTICLES, COPULAS, use_of_term
 from kgpop.link.index import KbIndex
 from kgpop.link.names import name_key, split_qualifier
-from kgpop.link.spans import NER_KINDS
+from kgpop.link.spans import NER_KINDS, is_custom
 from kgpop.link.text import Mention, Referent, Text
 
 _DEFINITION_TOKENS = 14
@@ -21,9 +21,21 @@ _ALIAS = re.compile(
 _GROUPS = frozenset({"organisation", "work", "product", "event"})
 
 
-def group_names(text: Text, mentions: list[Mention], index: KbIndex) -> list[Referent]:
-    """Give each mention its referent, and return the referents in order of appearance."""
-    return _Grouper(text, index).group(mentions)
+def group_names(
+    text: Text, mentions: list[Mention], index: KbIndex, abbreviations: dict[str, tuple[int, int]]
+) -> list[Referent]:
+    """Give each mention its referent, and return the referents in order of appearance.
+
+    An abbreviation has that of its long form, or of the term that ends it. Otherwise it is no entity.
+    """
+    referents = _Grouper(text, index).group([mention for mention in mentions if mention.form != "acronym"])
+    by_end = {mention.last: mention for mention in mentions} if abbreviations else {}
+    for mention in (mention for mention in mentions if mention.form == "acronym" and not mention.referent):
+        short = text.surface(mention.first, mention.last)
+        first, last = abbreviations.get(short) or abbreviations[short.removesuffix("s")]
+        if (long := by_end.get(last)) and (long.first <= first or long.form == "common"):
+            mention.referent = long.referent
+    return referents
 
 
 class _Grouper:
@@ -41,6 +53,13 @@ class _Grouper:
             key = self.text.key(mention.first, mention.last)
             if mention.is_topic and topic:
                 mention.referent = topic
+            elif (
+                entity := self.index.identified(id_)
+                if (id_ := self.text.given_ids.get((mention.first, mention.last)))
+                else None
+            ):
+                mention.referent = self.by_key.get(entity.iri) or self._new(mention, key)
+                mention.referent.entity, self.by_key[entity.iri] = entity, mention.referent
             elif mention.form == "demonym":
                 mention.referent = self._demonym(key)
             elif mention.form == "common":
@@ -48,6 +67,7 @@ class _Grouper:
             else:
                 mention.referent = self._earlier(mention, key, previous) or self._new(mention, key)
             mention.referent.named_at = mention.referent.named_at or mention
+            mention.referent.only_in_headlines &= mention.in_headline
             if previous and self._qualifies(previous, mention) and previous.referent:
                 previous.referent.within = previous.referent.within or mention.referent
             previous = mention
@@ -60,22 +80,38 @@ class _Grouper:
         if "," in title and not any(self.text.key(m.first, m.last) == keys[0] for m in mentions):
             title, _, qualifier = title.partition(", ")
             keys.append(name_key(title))
+        mentions = [m for m in mentions if m.sentence != self.text.title_sentence]
         named = next((m for m in mentions if m.is_topic or self.text.key(m.first, m.last) in keys), None)
         if not named and mentions and mentions[0].first < 2 and self._definition(mentions[0]):
             named = mentions[0]
-            own = self.text.key(named.first, named.last)
-            if not set(own.split()) <= set(keys[-1].split()):
-                title, qualifier, keys = self.text.surface(named.first, named.last), "", [own]
         if not named or named.form != "name" or keys[0].startswith("list of "):
             return None
         named.is_topic, named.doubtful = True, False
         own = self.text.key(named.first, named.last)
+        if own not in keys and not self._is_named_by(title, named):
+            title, qualifier, keys = self.text.surface(named.first, named.last), "", [own]
         is_piece = own in keys[0].split()  # the "Elizabeth" of "Elizabeth Hanson" is no name of hers to link by
         keys = list(dict.fromkeys([*keys, *[own] * (not is_piece)]))
         topic = Referent(title, keys, is_topic=True, qualifier=qualifier)
         self._describe(topic, named)
         self._register(topic)
         return topic
+
+    def _is_named_by(self, title: str, opening: Mention) -> bool:
+        """Whether a title is another name for what the text opens with, and neither a headline nor a slug."""
+        key, own = name_key(title), self.text.key(opening.first, opening.last).split()
+        words = [word for word in key.split() if word not in self.lexicon.words["function"]]
+        if not words or title.islower() or self.text.title_sentence < 0:
+            return False
+        start, end = self.text.sentences[opening.sentence]
+        capitals = {word for at in range(start, end) if self.text.capital[at] for word in self.text.keys[at].split()}
+        shares_surname = len(words) == 2 and words[-1] in own[1:]  # "Bill Gates", for "William Henry Gates III"
+        is_known = key in self.index.names and not set(own).isdisjoint(words)
+        return (
+            is_known
+            or shares_surname
+            or ({*own, *capitals}.issuperset(words) and len(set(own) & set(words)) * 2 >= len(words))
+        )
 
     def _new(self, mention: Mention, key: str) -> Referent:
         referent = Referent(self.text.surface(mention.first, mention.last), [key])
@@ -84,13 +120,17 @@ class _Grouper:
         return referent
 
     def _common(self, mention: Mention, key: str) -> Referent:
-        """A name in lower case is not the capitalised one with the same letters."""
-        if f"a {key}" not in self.by_key:
+        """A term is not the name with the same letters. Where it is a verb, it is not even the term."""
+        use = use_of_term(self.text, mention, self.lexicon)
+        group = f"a {self.lexicon.singular(key)}{' ' * (use == 'verb')}"
+        if group not in self.by_key:
             name = self.text.surface(mention.first, mention.last).lower()
-            keys = [key if key in self.index.names else key[:-1]]  # or its singular
-            self.by_key[f"a {key}"] = Referent(name, keys, kind="concept", sort="concept", firm=True)
-            self.referents.append(self.by_key[f"a {key}"])
-        return self.by_key[f"a {key}"]
+            self.by_key[group] = Referent(name, [key], kind="concept", sort="concept", firm=True, use=use)
+            self.referents.append(self.by_key[group])
+        referent = self.by_key[group]
+        referent.keys += [key] * (key not in referent.keys)
+        referent.use = referent.use if use else ""
+        return referent
 
     def _demonym(self, key: str) -> Referent:
         if f"of {key}" not in self.by_key:
@@ -105,16 +145,18 @@ class _Grouper:
             return None  # "New York, New York"
         if key in self.by_key:
             return self.by_key[key]
-        if mention.label == "LANGUAGE":
+        if mention.label == "LANGUAGE" or is_custom(mention.label):
             return None
+        if (kind := NER_KINDS.get(mention.label, "")) in ("person", "organisation") and " " in key:
+            bare = self.by_key.get(name_key(self.lexicon.bare(self.text.surface(mention.first, mention.last), kind)))
+            if bare and bare.kind == kind and (kind != "person" or len(bare.keys) == 1):
+                return bare
         if (bearer := self._bearer(mention, previous)) and key not in self.index.names:
             self.by_key[key] = bearer
             return bearer
-        if self._is_acronym(mention):
-            defined = previous.referent if previous and self._abbreviates(previous, mention) else None
-            if referent := defined or self.by_initials.get(key.replace(" ", "")):
-                mention.form, self.by_key[key] = "acronym", referent
-                return referent
+        if self._is_acronym(mention) and (full := self.by_initials.get(key.replace(" ", "")) or self._shortened(key)):
+            mention.form, self.by_key[key] = "acronym", full
+            return full
         is_place = mention.label in ("GPE", "LOC") or self.text.word(mention.first - 1) in ("in", "near")
         names = self.index.names.get(key, ())
         known_place = any(name.entity.kind == "place" for name in names)
@@ -139,17 +181,18 @@ class _Grouper:
         is_person = bool(previous.referent and previous.referent.kind == "person")
         return previous.referent if is_alias and previous.form == "name" and (previous.is_topic or is_person) else None
 
+    def _shortened(self, key: str) -> Referent | None:
+        """The only term so far that has an unexplained acronym's letters, in order and from its start."""
+        if not self.index.terms.is_terminology or key in self.index.names or len(key) < 4:
+            return None
+        letters = re.compile(".*".join(map(re.escape, key)))
+        fitting = [one for one in self.referents if one.name.islower() and letters.match(one.keys[0])]
+        return fitting[0] if len(fitting) == 1 else None
+
     def _is_acronym(self, mention: Mention) -> bool:
         word = self.text.words[mention.first]
         is_heading = self.text.word(mention.last) == ":"  # as in "(IATA: YXE)"
         return mention.last - mention.first == 1 and word.isupper() and 2 <= len(word) <= 8 and not is_heading
-
-    def _abbreviates(self, full: Mention, short: Mention) -> bool:
-        """As in "World Health Organization (WHO)"."""
-        if short.first != full.last + 1 or self.text.words[full.last] != "(" or full.last - full.first < 2:
-            return False
-        letters = iter(self.text.key(full.first, full.last))
-        return all(letter in letters for letter in self.text.keys[short.first].replace(" ", ""))
 
     def _qualifies(self, left: Mention, right: Mention) -> bool:
         """As in "Rome, Georgia", which "Rome, Paris and Oslo" is not."""
@@ -167,6 +210,13 @@ class _Grouper:
     def _register(self, referent: Referent) -> None:
         self.referents.append(referent)
         words = self.lexicon.words
+        if (
+            referent.kind in ("person", "organisation")
+            and (bare := self.lexicon.bare(referent.name, referent.kind)) != referent.name
+        ):
+            has_initial = referent.kind == "person"  # then a namesake without it may well be another person
+            if not (has_initial and name_key(bare) in self.index.names and self.index.commonness(name_key(bare)) > 1):
+                referent.keys += sorted({name_key(bare)} - {*referent.keys})
         for key in referent.keys:
             self.by_key[key] = referent
             parts = [part for part in key.split() if part not in words["suffixes"] and part not in words["legal"]]
@@ -192,6 +242,15 @@ class _Grouper:
     def _describe(self, referent: Referent, mention: Mention) -> None:
         """Take the sort from a definition, the title's brackets, the name's own noun or the noun before the name."""
         lexicon, text = self.lexicon, self.text
+        if is_custom(mention.label):
+            label = mention.label.lower().replace("_", " ")
+            kind = NER_KINDS.get(label.upper()) or lexicon.kind_of[lexicon.sort(label)]
+            referent.is_custom = kind in ("", "concept")
+            referent.kind = label if referent.is_custom else kind
+            return
+        if text.key(max(0, mention.first - 2), mention.first).rpartition(" ")[2] in lexicon.words["honorifics"]:
+            referent.kind, referent.sort, referent.firm = "person", "person", True
+            return
         own = referent.keys[-1] if " " in referent.keys[-1] else ""
         if mention.label == "PERSON" or lexicon.sort(own) == "person":
             own = ""  # "Grant Hill", "Burger King"

@@ -1,10 +1,12 @@
-"""Find a document's names, from its title, the KB, NER and capitals. Of two that overlap, the longer wins."""
+"""Find a document's names, from its title, its abbreviations, the KB, NER and capitals."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kgpop.link.index import KbIndex, Name
+from kgpop.link.disambiguation import may_be_a_term
+from kgpop.link.entities import Name
+from kgpop.link.index import KbIndex
 from kgpop.link.names import name_key, split_qualifier
 from kgpop.link.text import Mention, Text
 
@@ -23,14 +25,16 @@ NER_KINDS = {
     "LANGUAGE": "language",
     "MISC": "",
 }
+_NUMBERS = frozenset({"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"})
 MAX_NAME_TOKENS = 16
-_TITLE, _DEMONYM, _KB, _NER, _CAPITALS = range(5)  # of two spans as long as each other, the earlier source wins
+# The first two always win. Of other spans as long as each other, the earlier source does.
+_CUSTOM, _TITLE, _ABBREVIATION, _DEMONYM, _TERM, _KB, _NER, _CAPITALS = range(8)
 _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 _DEFINING = frozenset({",", "is", "was", "are", "were"})
 _BREAKS = frozenset("()[];/")  # as a token's first character
+_OPEN_A_CLAUSE = frozenset(':"“')
 _DAY = re.compile(r"(january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber) \d+")
 _NAMED_BY_PLACE = frozenset({"person", "country", "region", "district", "settlement"})
-_OFFICES = frozenset({"founder", "owner", "member", "head", "ceo", "chairman", "editor", "manager"})
 _JOINERS = frozenset({"-", "&", "of"})
 
 
@@ -41,9 +45,14 @@ class _Span(NamedTuple):
     form: str = "name"
 
 
-def find_names(text: Text, index: KbIndex) -> list[Mention]:
+def find_names(text: Text, index: KbIndex, abbreviations: dict[str, tuple[int, int]]) -> list[Mention]:
     """Return the mentions by name, in order and without overlaps."""
-    return _Finder(text, index).mentions()
+    return _Finder(text, index, abbreviations).mentions()
+
+
+def is_custom(label: str) -> bool:
+    """Whether a label is one of the user's own pipeline or records, such as DISEASE."""
+    return bool(label) and label not in NER_KINDS and label not in _NUMBERS
 
 
 def _is_proper_phrase(name: Name) -> bool:
@@ -52,7 +61,8 @@ def _is_proper_phrase(name: Name) -> bool:
 
 
 class _Finder:
-    def __init__(self, text: Text, index: KbIndex) -> None:
+    def __init__(self, text: Text, index: KbIndex, abbreviations: dict[str, tuple[int, int]]) -> None:
+        self.abbreviations, self.offices = abbreviations, index.lexicon.words["offices"]
         self.text, self.index, self.lexicon = text, index, index.lexicon
         self.function = self.lexicon.words["function"]
         self.plain = self.function | self.lexicon.words["calendar"]
@@ -68,15 +78,16 @@ class _Finder:
         found: list[Mention] = []
         entities, at = self.text.entities, 0
         for number, (start, end) in enumerate(self.text.sentences):
-            spans = [*self._listed(start, end), *(self._opening(end) if number == 0 else ())]
+            spans = [*self._listed(start, end), *self._terms(start, end), *(self._opening(end) if number == 0 else ())]
+            spans += self._abbreviated(start, end) if self.abbreviations else ()
             # Capitals say nothing in a headline, so there NER is heard only where the KB has no name.
-            words = self.text.words[start:end]
-            self.in_headline = (
-                sum(self.text.capital[start:end]) > 3 and words[-1] != "." and not any(map(str.islower, words))
-            )
+            self.in_headline = self._is_headline(number, start, end)
+            self._pass_over_heading(start, end)
             while at < len(entities) and entities[at][0] < end:
                 first, last, label = entities[at]
-                if label in NER_KINDS and not (self.in_headline and any(first <= s.first < last for s in spans)):
+                if is_custom(label) or (first, last) in self.text.given_ids:
+                    spans.append(_Span(first, min(last, end), _CUSTOM))
+                elif label in NER_KINDS and not (self.in_headline and any(first <= s.first < last for s in spans)):
                     spans += self._recognised(first, min(last, end), label, spans)
                 at += 1
             chosen = self._choose(spans)
@@ -86,10 +97,28 @@ class _Finder:
             self.name_ends.update(self.text.keys[span.last - 1] for span in joined if not self._sort(span.last - 1))
         return found
 
+    def _is_headline(self, sentence: int, start: int, end: int) -> bool:
+        words, minor = self.text.words[start:end], self.lexicon.words["minor"]
+        if words[-1] == "." and sentence != self.text.title_sentence:
+            return False
+        return sum(self.text.capital[start:end]) > 1 and not any(word.islower() and word not in minor for word in words)
+
+    def _pass_over_heading(self, start: int, end: int) -> None:
+        """Capitals that open a sentence and end in a colon, as in "BACKGROUND AND AIM:", name nothing."""
+        words = self.text.words
+        if words[start].isupper() and ":" in words[start : min(end, start + 8)]:
+            colon = words.index(":", start)
+            if "".join(words[start:colon]).isupper() and self.text.key(start, colon) not in self.index.names:
+                self.free[start:colon] = [False] * (colon - start)
+
     def _choose(self, spans: list[_Span]) -> list[_Span]:
         chosen = []
-        for span in sorted(spans, key=lambda s: (s.form == "common", s.source != _TITLE, s.first - s.last, s.source)):
-            if all(self.free[span.first : span.last]) and span.last - span.first <= MAX_NAME_TOKENS:
+        for span in sorted(
+            spans, key=lambda s: (s[2:] == (_KB, "common"), min(s.source, _ABBREVIATION), s.first - s.last, s.source)
+        ):
+            if all(self.free[span.first : span.last]) and (
+                span.last - span.first <= MAX_NAME_TOKENS or span.source == _CUSTOM
+            ):
                 self.free[span.first : span.last] = [False] * (span.last - span.first)
                 chosen.append(span)
         return chosen
@@ -98,11 +127,10 @@ class _Finder:
         """Matches of the title, the KB's names and demonyms."""
         keys, capital = self.text.keys, self.text.capital
         names, prefixes, demonyms, title = self.index.names, self.index.prefixes, self.lexicon.demonyms, self.title
-        for first in range(start, end):
+        opener = title.partition(" ")[0]
+        for first in [at for at in range(start, end) if capital[at] or keys[at] == opener or "0" <= keys[at] < ":"]:
             key = keys[first]
             if not key or key == "the" or (key in self.function and not capital[first]):
-                continue
-            if not (capital[first] or key in names or key in prefixes or key[-1] == "s" or title.startswith(key)):
                 continue
             for last in range(first + 1, min(end, first + MAX_NAME_TOKENS) + 1):
                 if last > first + 1:
@@ -113,19 +141,82 @@ class _Finder:
                     key = f"{key} {keys[last - 1]}"
                 if key in demonyms and capital[first] and (key != title or first):
                     yield _Span(first, last, _DEMONYM, "demonym")
-                elif key == title and self._is_title(first, last):
+                elif key == title and self._is_title(first, last, start, end):
                     yield _Span(first, last, _TITLE if first < 2 else _KB)
                 elif first == start and keys[first] in self.function and not self.labels[first]:
                     pass  # "In July" is no film
                 elif key in names and (form := self._form(first, last, key, names[key])):
                     yield _Span(first, last, _KB, form)
-                elif key[-1] == "s" and not capital[first] and key[:-1] in names:
-                    yield from [_Span(first, last, _KB, "common")] * (self.lexicon.sort(key[:-1]) == "person")
                 if not (key in prefixes or title.startswith(key) or (capital[first] and last == first + 1)):
                     break
 
-    def _is_title(self, first: int, last: int) -> bool:
+    def _terms(self, start: int, end: int) -> Iterator[_Span]:
+        """Matches of the KB's terms in any of their forms. In a terminology they rank as names do, in any case."""
+        keys, words, terms, stem = self.text.keys, self.text.words, self.index.terms, self.lexicon.stem
+        known, prefixes, is_terminology = terms.by_stems, terms.prefixes, terms.is_terminology
+        openings = self.index.openings
+        for first, key in enumerate(keys[start:end], start):
+            if (is_opening := openings.get(key)) is None:
+                is_opening = openings[key] = self._may_open_a_term(key)
+            if not is_opening:
+                continue
+            if self.text.capital[first] and not is_terminology and (first > start or self.labels[first]):
+                continue
+            joined = ""
+            for last in range(first + 1, min(end, first + MAX_NAME_TOKENS) + 1):
+                if not (key := keys[last - 1]) or words[last - 1] in _POSSESSIVES:
+                    if words[last - 1][0] in _BREAKS or words[last - 1] in ",:":
+                        break
+                    continue
+                joined += "".join(map(stem, key.split()))
+                if (
+                    joined in known
+                    and len(joined) > 2
+                    and not keys[first].isdigit() * (not is_terminology)
+                    and not joined.isdigit()
+                ) and (is_terminology or self._is_a_term(first, last, known[joined])):
+                    yield _Span(first, last, _TERM if is_terminology else _KB, "common")
+                if joined not in prefixes:
+                    break
+
+    def _is_a_term(self, first: int, last: int, names: list[Name]) -> bool:
+        """A phrase that is a class, as "ice hockey team" is, mostly names what is within it."""
+        key = self.text.key(first, last)
+        is_class = last > first + 1 and self.lexicon.sort(key) not in ("", "person", "concept", "award")
+        return may_be_a_term(key, self.index) and (not is_class or any(name.entity.fame for name in names))
+
+    def _may_open_a_term(self, key: str) -> bool:
+        is_prefix = "".join(map(self.lexicon.stem, key.split())) in self.index.terms.prefixes
+        return bool(key) and key not in self.function and (is_prefix or may_be_a_term(key, self.index))
+
+    def _abbreviated(self, start: int, end: int) -> Iterator[_Span]:
+        """Each use of a short form, and each long form that is capitalised."""
+        text = self.text
+        for first in range(start, end):
+            for last in (
+                range(first + 1, min(first + 4, end + 1))
+                if text.capital[first] or text.words[first][0].isdigit()
+                else ()
+            ):
+                surface = text.text[text.starts[first] : text.ends[last - 1]]
+                if surface in self.abbreviations or surface.removesuffix("s") in self.abbreviations:
+                    yield _Span(first, last, _ABBREVIATION, "acronym")
+        for first, last in self.abbreviations.values():
+            is_proper = all(
+                text.capital[at] or not text.keys[at] or text.keys[at] in self.function for at in range(first, last)
+            )
+            if start <= first < end and last - first > 1 and is_proper and text.capital[first]:
+                yield _Span(first, last, _NER)
+
+    def _is_title(self, first: int, last: int, start: int, end: int) -> bool:
+        """Whether words like the title's name something. A headline that the text repeats does not."""
         words = self.text.words[first:last]
+        if len(words) > 1 and not any(self.text.keys[start:first] + self.text.keys[last:end]):
+            return False
+        if any(word.islower() and word not in self.function for word in words[1:-1]):
+            is_noun = self.text.word(first - 1).lower() == "the" or self.text.word(last) in {*_DEFINING, "("}
+            if not is_noun:
+                return False
         if "," in words:  # "Rome, Georgia" is two places
             qualifier = self.index.names.get(self.text.key(first + words.index(",") + 1, last), ())
             return self.labels[last - 1] != "GPE" and not any(name.entity.kind == "place" for name in qualifier)
@@ -135,11 +226,7 @@ class _Finder:
         """How the tokens name a KB entity that has their key, or the empty string if they only resemble its name."""
         surface = self.text.surface(first, last)
         if surface.islower():
-            by_alias = " " in key or self.lexicon.sort(key) == "person"
-            exact = any(name.text == surface and (name.is_label or by_alias) for name in names)
-            if " " in key and self.lexicon.sort(key) not in ("", "person", "concept", "award"):
-                exact = exact and any(name.entity.fame for name in names)  # "ice hockey team" names a sport
-            return "common" if exact and not key[0].isdigit() else ""
+            return ""
         if all(label == "DATE" for label in self.labels[first:last]) or _DAY.fullmatch(key):
             return ""
         if key in self.lexicon.words["legal"] and self.text.word(first - 1) == ",":
@@ -148,6 +235,16 @@ class _Finder:
             return ""
         if "," in surface and all(name.entity.kind in ("place", "") or "," not in name.text for name in names):
             return ""  # "Rome, Georgia" is two places
+        if "," in surface and self.labels[first] == self.labels[last - 1] == "GPE":
+            return ""
+        head = self.text.keys[last - 1]
+        is_after_a_people = last > first + 1 and (
+            self.text.keys[first] in self.lexicon.demonyms or self.labels[first] == "GPE"
+        )
+        if is_after_a_people and (
+            head in self.lexicon.people or (head in self.lexicon.sort_of and not self.text.capital[last - 1])
+        ):
+            return ""  # "Malaysian Prime Minister" and "Canadian province" name the country
         proper = (n for n in names if not n.entity.is_class or n.entity.sort == "award" or _is_proper_phrase(n))
         return "name" if any(self._cased_alike(surface, name.text) for name in proper) else ""
 
@@ -185,8 +282,10 @@ class _Finder:
             last -= 1
         if last - first > 2 and words[last - 2] in ("in", "since", "from", "until") and keys[last - 1].isdigit():
             return self._recognised(first, last - 2, label, listed)
-        if last - first > 2 and keys[first] in _OFFICES and words[first + 1] == "of":
+        if last - first > 2 and keys[first] in self.offices and words[first + 1] == "of":
             return self._recognised(first + 2, last, label, listed)
+        if last - first > 1 and keys[first] in self.lexicon.words["honorifics"]:
+            return self._recognised(first + 1, last, label, listed)
         if first == last or not any(capital[first:last]) or self.text.key(first, last) in self.plain:
             return []
         inside = [s for s in listed if first <= s.first and s.last <= last and s.form != "common"]
@@ -237,8 +336,10 @@ class _Finder:
         """Capitalised words that nothing else has claimed: two or more, an acronym, or an earlier name's last."""
         if not self.lexicon.english:
             return
-        first = start
-        while first < end:
+        capital, free, last = self.text.capital, self.free, start - 1
+        for first in [at for at in range(start, end) if capital[at] and free[at]]:
+            if first <= last:
+                continue
             last = first
             while last < end and self._is_loose(last):
                 last += 1
@@ -246,10 +347,16 @@ class _Finder:
                     last += 1
             is_acronym = last > first and self.text.word(first - 1) == "(" and self.text.words[first].isupper()
             is_acronym = is_acronym and self.text.word(last) != ":"
-            is_name = last - first > 1 or is_acronym or (last > first and self.text.keys[first] in self.name_ends)
+            is_name = last - first > 1 or is_acronym or (last > first and self._is_a_name_alone(first, start))
             if is_name and self.text.keys[first] not in self.lexicon.words["titles"]:
                 yield _Span(first, last, _CAPITALS)
-            first = last + 1
+
+    def _is_a_name_alone(self, token: int, start: int) -> bool:
+        """As the last word of an earlier name is, and any within a sentence that is no common noun or title."""
+        key, word = self.text.keys[token], self.text.words[token]
+        is_noun = key in self.lexicon.people or self.lexicon.is_generic(key) or self.labels[token] in _NUMBERS
+        is_inner = token > start and self.text.words[token - 1] not in _OPEN_A_CLAUSE and len(word) > 2
+        return key in self.name_ends or (not is_noun and (is_inner or word[0].islower()))
 
     def _is_loose(self, token: int) -> bool:
         """Whether a token is a capitalised word that is in no name yet."""
@@ -261,16 +368,27 @@ class _Finder:
         """Let a name take in the capitalised noun after it, as in "Floyd County", and a title's "The"."""
         for span in spans:
             first, last = span.first, span.last
-            if span.form != "common" and span.source != _TITLE:
+            if span.form in ("name", "demonym") and span.source > _TITLE:
                 while last < end and self._is_loose(last) and self._sort(last) not in ("", "person"):
                     last += 1
+                last += self._legal_form(last, end)
                 if span.form == "name" and self._is_of_phrase(first - 2, start):
                     first -= 2
                 elif span.source == _NER and last == first + 1 and first > start and self._is_forename(first - 1):
                     first -= 1
-            if first - 1 > start and self.text.words[first - 1] == "The" and self.free[first - 1]:
+            if (
+                first - 1 > start
+                and self.text.words[first - 1] == "The"
+                and self.free[first - 1]
+                and span.source not in (_CUSTOM, _ABBREVIATION, _TERM)
+            ):
                 first -= 1
             yield _Span(first, last, span.source, span.form if last == span.last else "name")
+
+    def _legal_form(self, token: int, end: int) -> int:
+        """How many tokens from here on make a company's legal form, as in "Acme plc"."""
+        is_legal = token < end and self.free[token] and self.text.keys[token] in self.lexicon.words["legal"]
+        return int(is_legal and (self.text.capital[token] or self.text.keys[token] in ("plc", "ltd")))
 
     def _is_forename(self, token: int) -> bool:
         """As "Emmy" is where NER finds only "Noether": a surname hardly stands alone the first time."""
@@ -285,7 +403,7 @@ class _Finder:
         """As in "Bank of Ireland", which is not Ireland. "King of Spain" does name Spain."""
         if noun <= start or self.text.words[noun + 1] != "of" or not self._is_loose(noun):
             return False
-        is_office = self.text.keys[noun] in self.lexicon.words["titles"] or self.text.keys[noun] in _OFFICES
+        is_office = self.text.keys[noun] in self.lexicon.words["titles"] or self.text.keys[noun] in self.offices
         return not is_office and self._sort(noun) not in _NAMED_BY_PLACE
 
     def _joined(self, spans: Iterator[_Span]) -> list[_Span]:
@@ -301,9 +419,11 @@ class _Finder:
         if (
             left.last != right.first
             or right.last - left.first > MAX_NAME_TOKENS
-            or _TITLE in (left.source, right.source)
+            or min(left.source, right.source) <= _TITLE
         ):
             return False
+        if self.text.keys[right.last - 1] in self.lexicon.people and self.labels[right.first] != "PERSON":
+            return False  # "U.S. Senator"
         if {left.form, right.form} != {"name"} or self.text.keys[left.last - 1] in self.lexicon.words["titles"]:
             return False
         if self.labels[right.first] == "PERSON" and self.labels[left.first] != "PERSON":
@@ -319,9 +439,14 @@ class _Finder:
 
     def _mention(self, span: _Span, sentence: int, start: int, end: int) -> Mention:
         first, last, text = span.first, span.last, self.text
-        label = self.labels[last - 1] if self.labels[last - 1] in NER_KINDS else ""
+        label = self.labels[last - 1] if self.labels[last - 1] not in _NUMBERS else ""
         label = "" if label == "NORP" and text.words[first].isupper() else label
         mention = Mention(first, last, sentence, span.form, label, is_topic=span.source == _TITLE)
+        mention.in_headline = self.in_headline and span.source != _CUSTOM
+        if span.source == _CUSTOM or span.form == "acronym":
+            return mention
+        if span.form == "common":
+            return mention
         if span.form == "name" and span.source != _TITLE and last - first == 1 and self._is_common_noun(first, start):
             mention.form = "common"
             return mention
@@ -333,18 +458,12 @@ class _Finder:
             in_longer_name = any(self._continues_a_name(at) and text.keys[at] not in titles for at in beside)
             in_longer_name |= self._is_hyphenated(first - 1, first - 2) or self._is_hyphenated(last, last + 1)
             mention.doubtful = in_longer_name or (first == start and not label)
-        if span.form == "common":  # as in "criminal record"
-            after = text.word(last)
-            mention.doubtful = after.islower() and after not in self.function and not self._is_verb(last)
-        elif last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
+        if last - first == 1 and text.keys[first] in self.lexicon.words["titles"]:
             mention.doubtful = True  # "the Queen"
         elif text.word(first - 1) == ":" and text.word(first - 2).isupper() and text.words[first].isupper():
             mention.doubtful = True  # a code, as in "(NYSE: ACM)"
         elif text.word(first - 1) == ":" and text.word(first - 2).lower() in self.lexicon.demonyms:
             mention.doubtful = True  # a translation, as in "(German: Köln)"
-        elif text.word(first - 1) == "(" and text.words[first].isupper():  # "a joint venture (JV)"
-            spelled = [word for word in text.words[max(start, first - 12) : first - 1] if word != "-"]
-            mention.doubtful |= "".join(word[0] for word in spelled).endswith(text.keys[first])
         return mention
 
     def _is_common_noun(self, token: int, start: int) -> bool:

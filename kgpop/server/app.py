@@ -9,10 +9,12 @@ from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from kgpop import graph
 from kgpop.errors import KgpopError, WorkspaceError
@@ -63,8 +65,11 @@ def serve(
     app.state.prefect_url, app.state.record_verdict = prefect_url, record_verdict
     if os.access(workspace.local, os.W_OK) and workspace.catalog.current():
         app.state.publisher.request()  # for verdicts that an earlier server had no time to publish
+    guarded: ASGIApp = Guard(app, token, origins := settings.allow_origins)
+    if origins:  # outside the guard, since a browser asks for leave without the token
+        guarded = CORSMiddleware(guarded, origins, ["GET", "POST"], ["*"], allow_private_network=True)
     config = uvicorn.Config(
-        Guard(app, token),
+        guarded,
         http=Impatient,
         ws="none",
         log_level="warning",

@@ -4,6 +4,7 @@ import base64
 import binascii
 import hmac
 import ipaddress
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
@@ -23,8 +24,9 @@ def is_loopback(host: str) -> bool:
 class Guard:
     """Refuses other sites' pages, and requests without the token if there is one."""
 
-    def __init__(self, app: ASGIApp, token: str = "") -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, token: str = "", origins: Collection[str] = ()) -> None:
+        """The pages of `origins` may query /sparql, and no more."""
+        self._app, self._token, self._origins = app, token.encode(), origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope), scope)
@@ -37,8 +39,9 @@ class Guard:
             return PlainTextResponse("Without a token, this server answers only to localhost.\n", 403)
         opens_a_page = headers.get("sec-fetch-dest") == "document" and scope.get("method") == "GET"
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_a_page
-        if is_foreign or (origin is not None and origin.partition("://")[2] != host):
-            return PlainTextResponse("Other sites' pages may not use this server.\n", 403)
+        is_allowed = origin in self._origins and scope["path"] == "/sparql"
+        if not is_allowed and (is_foreign or (origin is not None and origin.partition("://")[2] != host)):
+            return PlainTextResponse("Other sites' pages may query only if allow_origins names them.\n", 403)
         if self._token and not hmac.compare_digest(_given_token(headers.get("authorization", "")), self._token):
             message = "Give the token as a Bearer token, or as the password with any user name.\n"
             return PlainTextResponse(message, 401, {"WWW-Authenticate": 'Basic realm="kgpop", charset="UTF-8"'})

@@ -39,7 +39,7 @@ def calibrate_shard(fold: Fold, folder: Path, shard: str) -> None:
     chosen = pc.is_in(documents["version"], shards.read(fold.stage, "calibration")["version"])
     with kb_index(job).hiding(fold.hidden_lots) as index:
         annotations = shards.read(job.annotations, shard).filter(chosen)
-        sentences = link(documents.filter(chosen), annotations, index, base_iri=job.settings.base_iri)
+        sentences = link(documents.filter(chosen), annotations, index, job.minting)
     with engine(threads=1, sentences=sentences) as db:
         veiled = db.table("veiled_sentences")
     scored = score_sentences(veiled, networks(folder), fold.job.device, head_lots=fold.hidden_lots)

@@ -2,6 +2,7 @@
 
 from kgpop.bags.relations import read_wanted
 from kgpop.errors import InputError
+from kgpop.kb.tables import read_notes
 from kgpop.steps.job import Job
 from kgpop.workspace import models
 
@@ -12,6 +13,7 @@ def choose_kb(job: Job, imported: str, refused: set[str], notes: list[str]) -> s
     if imported in refused and job.previous:
         notes.append("This version of the KB was rolled back, so the one before it is in use. --readmit takes it in.")
         return job.previous.kb
+    notes += (str(note) for note in read_notes(job.workspace, imported) if note.is_loss)
     return imported
 
 

@@ -19,7 +19,7 @@ lazy from kgpop.fuse.pooling import score_bags
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
 _PATHS = {"workspace", "catalog", "corpus", "kb", "relations", "model"}
-_FOR_ONE_RUN = {"retrain", "prune", "confirm_retractions", "readmit", *RESOURCES}
+_FOR_ONE_RUN = {"allow_origins", "retrain", "prune", "confirm_retractions", "readmit", *RESOURCES}
 
 
 def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str]) -> Snapshot:
@@ -74,14 +74,14 @@ def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
         )
     # Oxigraph keeps a string for ever, even once its last quad has gone, so a clone would keep a removed text.
     publish.build_store(new, None if drops_text else old, threads=job.settings.workers)
-    links = draft.counts.get("links") or _link_rates(job, draft)  # a review changes no link
-    return replace(draft, counts=draft.counts | counts | {"relations": relations, "links": links})
+    links = {} if "links" in draft.counts else _links(job, draft)  # a review changes no link
+    return replace(draft, counts=draft.counts | counts | links | {"relations": relations})
 
 
-def _link_rates(job: Job, draft: Snapshot) -> dict[str, int]:
+def _links(job: Job, draft: Snapshot) -> dict[str, Any]:
     sentences = job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
     with job.engine(sentences=sentences) as db:
-        return db.rows("link_rates")[0]
+        return {"links": db.rows("link_rates")[0], "unlinked": db.rows("unlinked_names")}
 
 
 def report(job: Job, snapshot: Snapshot | None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from kgpop.corpus.identity import identified
 from kgpop.corpus.intake import Intake
 from kgpop.errors import WorkspaceError
 from kgpop.graph.snapshot import SnapshotFiles
-from kgpop.kb.tables import TABLES
+from kgpop.kb.tables import NOTES, TABLES
 from kgpop.locations import children, remove, write_parquet
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
@@ -26,6 +26,8 @@ def commit(job: Job, run: str, report: dict[str, Any], intake: Intake, snapshot:
     if snapshot:
         record_documents(workspace, snapshot, intake)
     workspace.catalog.commit(run, report, intake.changes, snapshot)
+    if snapshot and not job.previous and workspace.first_inputs.is_file():
+        remove(workspace.first_inputs)
     workspace.catalog.drop_snapshots([old.run for old in workspace.catalog.snapshots()[job.settings.keep_snapshots :]])
     collect_garbage(workspace)
 
@@ -61,8 +63,13 @@ def roll_back(workspace: Workspace, run: str) -> Snapshot:
 
 def collect_garbage(workspace: Workspace) -> None:
     snapshots = workspace.catalog.snapshots()
-    wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, NAME_DIGESTS)}
-    wanted |= {(stage, shard) for s in snapshots for stage in (DOCUMENTS, *s.stages.values()) for shard in s.shards}
+    wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, NOTES)}
+    wanted |= {
+        (stage, shard)
+        for s in snapshots
+        for stage in (DOCUMENTS, *s.stages.values())
+        for shard in (*s.shards, NAME_DIGESTS)
+    }
     workspace.shards.keep_only(wanted)
     _keep_folders(workspace.models, {s.model for s in snapshots})
     drop_snapshot_folders(workspace)

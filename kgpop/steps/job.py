@@ -11,6 +11,9 @@ import pyarrow as pa
 from kgpop.bags.relations import Relation
 from kgpop.check.claims import template_of
 from kgpop.kb import tables
+from kgpop.link import weights
+from kgpop.link.minting import Minting
+from kgpop.link.weights import Linker
 from kgpop.settings import Settings
 from kgpop.workspace import models
 from kgpop.workspace.catalog import Snapshot
@@ -21,7 +24,7 @@ from kgpop.workspace.schemas import VERDICTS
 lazy from kgpop.models.device import Device
 
 # Raise a stage's number when its code gives other output, and workspaces will redo it and all that follows it.
-_REVISIONS = frozendict(annotations=1, sentences=1, instances=1, graph=1)
+_REVISIONS = frozendict(annotations=2, sentences=2, instances=1, graph=2)
 
 
 class Arithmetic(NamedTuple):
@@ -46,6 +49,7 @@ class Job:
     model: str = ""
     verdicts: pa.Table = field(default_factory=VERDICTS.empty_table)
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
+    fitted: Linker | None = None  # for the model that is being trained
 
     @classmethod
     def resumed(cls, workspace: Workspace, snapshot: Snapshot, **options: Any) -> Self:
@@ -71,7 +75,22 @@ class Job:
 
     @property
     def sentences(self) -> str:
-        return _name("sentences", self.annotations, self.kb, self.settings.language, self.settings.base_iri)
+        return _name("sentences", self.annotations, self.name_digests, self.minting)
+
+    @property
+    def name_digests(self) -> str:
+        """The stage with what a later KB is compared with, to find the documents that it affects."""
+        return f"names-{key(_REVISIONS['sentences'], self.kb, self.settings.language, self.linker.dump())}"
+
+    @cached_property
+    def linker(self) -> Linker:
+        path = self.model_folder / weights.FILE
+        is_stored = not self.fitted and self.model and path.is_file()
+        return Linker.parse(path.read_bytes()) if is_stored else self.fitted or weights.shipped()
+
+    @property
+    def minting(self) -> Minting:
+        return Minting(self.settings.base_iri, self.settings.new_entities)
 
     @property
     def instances(self) -> str:
@@ -110,7 +129,7 @@ class Job:
         return engine(self.workspace.scratch, threads=self.settings.workers, **views)
 
     def stages(self) -> dict[str, str]:
-        return {"annotations": self.annotations, "sentences": self.sentences, "instances": self.instances}
+        return {name: getattr(self, name) for name in ("annotations", "name_digests", "sentences", "instances")}
 
     def graph_inputs(self, shards: list[str], predicates: list[str]) -> str:
         settings = self.settings

@@ -4,7 +4,7 @@ import random
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,9 @@ from kgpop.corpus.files import Source, find_sources
 from kgpop.corpus.readers import read_documents
 from kgpop.corpus.records import Document, Fields, Skips
 from kgpop.files import extension
-from kgpop.kb.tables import import_kb
-from kgpop.link.documents import link
+from kgpop.kb.tables import import_kb, read_notes
+from kgpop.link.documents import link, texts_of
+from kgpop.link.fitting import fit_linker
 from kgpop.settings import Settings
 from kgpop.steps.job import Job
 from kgpop.steps.shard import kb_index
@@ -41,6 +42,8 @@ class Preview:
     relations: list[
         dict[str, Any]
     ]  # each one's label, aligned facts in the sample and `expected` in all, and `is_enough`
+    unlinked: list[dict[str, Any]]  # the sample's commonest names that the KB lacks
+    notes: list[str]  # how the KB's sheets and columns were understood, and what was left out
 
     @property
     def can_train(self) -> bool:
@@ -55,9 +58,12 @@ def preview(settings: Settings) -> Preview:
         rows = [vars(one) | {"version": str(n), "text": one.text[:_CHARS_OF_ONE]} for n, one in enumerate(sample)]
         documents = pa.Table.from_pylist(rows, DOCUMENTS)
         annotations = annotate(documents, pipeline.load(settings.spacy_model, settings.precision))
-        with job.engine(sentences=link(documents, annotations, kb_index(job), base_iri=settings.base_iri)) as db:
+        job = replace(job, fitted=fit_linker([text for _, text in texts_of(documents, annotations)], kb_index(job)))
+        with job.engine(sentences=link(documents, annotations, kb_index(job), job.minting)) as db:
             links, aligned = db.rows("link_rates")[0], aligned_relations(db, wanted)
+            unlinked = db.rows("unlinked_names")
         kb = {name: workspace.shards.read(job.kb, f"kb_{name}", []).num_rows for name in ("entities", "facts")}
+        notes = list(map(str, read_notes(workspace, job.kb)))
     relations = [
         {
             "label": r.label,
@@ -69,7 +75,9 @@ def preview(settings: Settings) -> Preview:
         for expected in [round(r.facts / share) if share else 0]
     ]
     files = Counter(extension(source.path) or "none" for source in sources)
-    return Preview(dict(files.most_common()), files_read, count, skips.by_reason, share, kb, links, relations)
+    return Preview(
+        dict(files.most_common()), files_read, count, skips.by_reason, share, kb, links, relations, unlinked, notes
+    )
 
 
 def _sample(sources: list[Source], fields: Fields, skips: Skips) -> tuple[list[Document], int, int, float]:

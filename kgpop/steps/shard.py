@@ -12,6 +12,7 @@ from kgpop.link import changes
 from kgpop.link.documents import link
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
+from kgpop.link.weights import Linker, shipped
 from kgpop.steps.job import Job
 from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
@@ -25,14 +26,17 @@ lazy from kgpop.extract.scoring import score_sentences
 NAME_DIGESTS = "name_digests"
 
 
+def annotated(job: Job, shard: str) -> pa.Table:
+    ner = pipeline.load(job.settings.spacy_model, job.arithmetic.ner)
+    return annotate(job.workspace.shards.read(DOCUMENTS, shard), ner)
+
+
 def annotate_shard(job: Job, shard: str) -> None:
-    shards, ner = job.workspace.shards, pipeline.load(job.settings.spacy_model, job.arithmetic.ner)
-    shards.write(job.annotations, shard, annotate(shards.read(DOCUMENTS, shard), ner))
+    job.workspace.shards.write(job.annotations, shard, annotated(job, shard))
 
 
 def digest_names(job: Job) -> None:
-    """Store what a later KB is compared with, to find the documents that it affects."""
-    job.workspace.shards.write(job.kb, NAME_DIGESTS, changes.name_digests(kb_index(job)))
+    job.workspace.shards.write(job.name_digests, NAME_DIGESTS, changes.name_digests(kb_index(job)))
 
 
 def link_shard(job: Job, shard: str) -> None:
@@ -43,13 +47,13 @@ def link_shard(job: Job, shard: str) -> None:
     def linked(documents: pa.Table, annotations: pa.Table) -> pa.Table:
         if not len(documents):
             return SENTENCES.empty_table()
-        return link(documents, annotations, kb_index(job), base_iri=job.settings.base_iri)
+        return link(documents, annotations, kb_index(job), job.minting)
 
     before = _with_previous_kb(job)
-    if not (before and shards.exists(before.sentences, shard)):
+    if not (before and shards.exists(before.sentences, shard) and shards.exists(before.name_digests, NAME_DIGESTS)):
         shards.write(job.sentences, shard, linked(documents, annotations))
         return
-    keys = _changed_names(*(shards.path(kb, NAME_DIGESTS) for kb in (before.kb, job.kb)))
+    keys = _changed_names(*(shards.path(one.name_digests, NAME_DIGESTS) for one in (before, job)))
     stale = pa.array(changes.affected(documents, keys, lexicon(job.settings.language)), pa.bool_())
     documents, old = documents.filter(stale), shards.read(before.sentences, shard)
     new = linked(documents, annotations.filter(stale))
@@ -73,7 +77,7 @@ def score_shard(job: Job, shard: str) -> None:
 
 
 def kb_index(job: Job) -> KbIndex:
-    return _load_index(job.settings.workspace, job.kb, job.settings.language)
+    return _with_linker(_load_index(job.settings.workspace, job.kb, job.settings.language), job.linker.dump())
 
 
 @lru_cache(maxsize=1)
@@ -82,10 +86,15 @@ def networks(folder: Path) -> Networks:
 
 
 @lru_cache(maxsize=1)
+def _with_linker(index: KbIndex, linker: bytes) -> KbIndex:
+    return index if linker == index.linker.dump() else index.with_linker(Linker.parse(linker))
+
+
+@lru_cache(maxsize=1)
 def _load_index(workspace: Path, kb: str, language: str) -> KbIndex:
     gc.disable()  # the collector would otherwise walk these millions of objects again and again
     try:
-        return KbIndex(partial(Workspace(workspace).shards.read, kb), lexicon(language))
+        return KbIndex(partial(Workspace(workspace).shards.read, kb), lexicon(language), shipped())
     finally:
         gc.freeze()
         gc.enable()

@@ -16,6 +16,8 @@ from kgpop.extract import training
 from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse.fuser import STATED
+from kgpop.link import weights
+from kgpop.locations import write_bytes
 from kgpop.models.device import threads
 from kgpop.reader.pretrained import exact_name, load_encoder
 from kgpop.steps.job import Job
@@ -132,6 +134,7 @@ def train_sieve(fold: Fold) -> None:
 def seal(fold: Fold) -> str:
     """Make the fold's folder a model of the workspace, and return its id."""
     description = {name: list(map(asdict, getattr(fold.plan, name))) for name in ("relations", "left_out")}
+    write_bytes(fold.folder / weights.FILE, fold.job.linker.dump())
     models.seal(fold.folder, description | {"trained_with": fold.job.settings.model_dump(include=_TRAINED_WITH)})
     return models.adopt(fold.job.workspace, fold.folder)
 

@@ -85,7 +85,7 @@ class Held(NamedTuple):
     chars: int
     claimed: str = ""  # the id that its file gives it, which other documents may claim too
     digest: str = ""  # the `text_key` of its text; this and `claimed` are empty as format 1 stored them
-    alias: str | None = None  # where a row without an id last stood, as path#n
+    alias: str | None = None  # where a row last stood, as path#n
 
 
 @dataclass

@@ -36,6 +36,7 @@ class Workspace:
         self.models = self.root / "models"
         self.snapshots = self.root / "snapshots"
         self.changes = self.root / "changes"
+        self.first_inputs = self.root / "inputs.json"  # the settings of a first run, until one has published
 
     @staticmethod
     def is_one(root: Path) -> bool:

@@ -1,4 +1,5 @@
 """The tables that stages hand to each other. Offsets are half-open code points into the document's text.
+Those in a separate title are negative, as `kgpop.titles` has it.
 
 Every table of a document shard has a `version` column, the hash of the document's id and content, so the rows of
 one document can be dropped from all of them alike.
@@ -7,6 +8,10 @@ one document can be dropped from all of them alike.
 import pyarrow as pa
 
 _INTS = pa.list_(pa.int32())
+
+_GIVEN = pa.struct(
+    [*((edge, pa.int32()) for edge in ("start", "end")), *((name, pa.string()) for name in ("label", "id", "field"))]
+)
 
 DOCUMENTS = pa.schema(
     [
@@ -18,6 +23,16 @@ DOCUMENTS = pa.schema(
         ("date", pa.string()),  # as 1815-12-10 or 1815
         ("url", pa.string()),
         ("pages", _INTS),  # where each page of a PDF starts
+        ("mentions", pa.list_(_GIVEN)),  # those that its record brings
+    ]
+)
+
+_RECOGNISED = pa.struct(
+    [
+        ("first", pa.int32()),
+        ("last", pa.int32()),
+        ("label", pa.string()),
+        ("id", pa.string()),  # as its record gives it
     ]
 )
 
@@ -27,7 +42,7 @@ ANNOTATIONS = pa.schema(
         ("starts", _INTS),  # of each token
         ("ends", _INTS),
         ("sentences", _INTS),  # each sentence's first token
-        ("entities", pa.list_(pa.struct([("first", pa.int32()), ("last", pa.int32()), ("label", pa.string())]))),
+        ("entities", pa.list_(_RECOGNISED)),
     ]
 )
 
@@ -50,6 +65,8 @@ MENTION = pa.struct(
         ("is_hedged", pa.bool_()),
         ("list", pa.int32()),  # shared by the members of "A, B and C"; else 0
         ("describes", _INTS),  # for a demonym, the places in the sentence's mentions of those that it describes
+        ("unrelated", _INTS),  # the places of those that a list keeps it from having a fact with
+        ("is_wanted", pa.bool_()),  # false for a new entity that the setting new_entities leaves out
     ]
 )
 
@@ -127,5 +144,15 @@ VERDICTS = pa.schema(  # see sql/verdicts.sql
         ("subject_name", _NAME),
         ("object_name", _NAME),
         ("cited", pa.struct([*_PLACE, *_CITED, ("names", pa.list_(pa.string())), ("keywords", pa.list_(_INTS))])),
+    ]
+)
+
+MENTIONS = pa.schema(  # as `kgpop export --mentions` gives them
+    [
+        ("document", pa.string()),
+        *((edge, pa.int32()) for edge in ("start", "end")),
+        *((name, pa.string()) for name in ("text", "form", "entity", "label")),
+        ("in_kb", pa.bool_()),
+        ("field", pa.string()),
     ]
 )

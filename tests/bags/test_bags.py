@@ -83,6 +83,10 @@ def test_a_place_in_a_list_keeps_its_qualifier(kb):
     assert pairs(kb, "They toured Paris, France and London.") == {("Paris", "France")}
 
 
+def test_a_compound_under_a_negation_is_still_paired(kb):
+    assert ("Nokia", "Bosch") in pairs(kb, "They failed to stop Nokia-owned Bosch.")
+
+
 def test_a_negation_ends_with_its_clause(kb):
     found = pairs(kb, "Marie Curie was not born in Paris, France, but in Warsaw.")
     assert {("Curie", "Warsaw"), ("Paris", "France")} <= found and ("Curie", "Paris") not in found

@@ -144,3 +144,54 @@ def test_another_name_of_a_person_is_that_person(kb, aside):
 )
 def test_a_common_noun_or_an_office_is_no_entity(kb, text, junk):
     assert junk not in dict(links(kb, text))
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Rosalind Franklin", "Dr. Rosalind E. Franklin", "ROSALIND FRANKLIN"],
+        ["Acme Robotics", "Acme Robotics Ltd.", "Acme Robotics Limited"],
+    ],
+)
+def test_the_spellings_of_a_name_have_one_iri(kb, spellings):
+    assert len(set(new_entity(kb, *(f"Last year {name} moved to Italy." for name in spellings)))) == 1
+
+
+def test_a_company_and_a_film_of_one_name_are_two(kb):
+    assert len(set(new_entity(kb, "Red Kite is a company in Italy.", "Red Kite is a film set in Italy."))) == 2
+
+
+@pytest.mark.parametrize("name", ["eBay", "3M", "iPhone"])
+def test_a_name_need_not_start_with_a_capital(tmp_path, kb, name):
+    known = Kb(tmp_path, f'ex:It rdfs:label "{name}" ; a ex:Company .')
+    assert known.mentions(f"{name} has reached Italy.")[name] == "It"
+    assert name == "3M" or kb.mentions(f"{name} has reached Italy.")[name].startswith("urn:new:")
+
+
+@pytest.mark.parametrize("title", ["curie-2", "Curie Wins Second Prize", "Curie wins a second prize"])
+def test_a_headline_or_a_slug_is_no_entity(kb, title):
+    found = kb.mentions("Marie Curie, a chemist, was honoured in Italy. She was born in Poland.", title=title)
+    assert set(found.values()) <= {"Curie", "Italy", "Poland"} and found["She"] == "Curie"
+
+
+@pytest.mark.parametrize(
+    ("text", "anaphor", "entity"),
+    [
+        ("Don Johnson is an actor. He sings. Pierre Curie was a physicist. Later he died in Rome.", "he", "Pierre"),
+        ("Don Johnson is an actor. He sings. His friend Pierre Curie taught. Later he died in Rome.", "he", "Pierre"),
+        ("Don Johnson is an actor. He met Marie Curie. She grew up in Poland.", "She", "Curie"),
+        ("Don Johnson met Pierre Curie, who taught in Rome.", "who", "Pierre"),
+        ("Bayer grew. The firm opened in Rome.", "The firm", "Bayer"),
+        ('"We have opened in Rome," Bayer said.', "We", "Bayer"),
+        ('"I was born in Poland," said Marie Curie.', "I", "Curie"),
+        ("Bayer paid for the study. We met in Rome.", "We", None),
+    ],
+)
+def test_an_anaphor_goes_to_the_one_who_is_spoken_of(kb, text, anaphor, entity):
+    assert kb.mentions(text, title="Don Johnson").get(anaphor) == entity
+
+
+@pytest.mark.parametrize(("setting", "count"), [(True, 2), (False, 0), (["Person"], 1)])
+def test_only_the_wanted_classes_are_minted(tmp_path, setting, count):
+    found = Kb(tmp_path, TURTLE, new_entities=setting).mentions("Rosalind Franklin joined Acme Robotics Ltd. in Italy.")
+    assert sum(iri.startswith("urn:new:") for iri in found.values()) == count

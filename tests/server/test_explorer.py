@@ -96,3 +96,13 @@ def test_the_prefect_ui_shows_the_run_s_stages(site, page):
     page.goto(f"{site[2]}/runs")
     page.locator("a[href*='/runs/flow-run/']").first.click()
     expect(page.get_by_text("annotate ...").first).to_be_visible()
+
+
+def test_a_page_of_an_allowed_origin_can_query_and_cannot_review(site, page):
+    project, home, _ = site
+    with serving(project, KGPOP_ALLOW_ORIGINS=f"{home}/", KGPOP_TOKEN="sesame") as (explorer, _):
+        page.goto(f"{home}/page/dom.js")
+        post = """([url, type, body]) => fetch(url, {method: "POST", body,
+            headers: {"Content-Type": type, "Authorization": "Bearer sesame"}}).then((answer) => answer.status)"""
+        assert page.evaluate(post, [f"{explorer}/sparql", "application/sparql-query", "ASK {}"]) == 200
+        assert page.evaluate(post, [f"{explorer}/api/review", "application/json", "{}"]) == 403

@@ -58,6 +58,12 @@ def test_the_next_run_keeps_every_id_and_decision_though_rows_have_moved(old, in
     assert project.text("feed.jsonl#3") == "John Brown was born in Paris." and files_with(project, "Lamarr") == []
 
 
+def test_a_row_that_is_now_read_with_an_id_is_the_one_that_was_held(old, ingest, tmp_path):
+    rows = lines(tmp_path / "corpus/feed.jsonl")
+    write_jsonl(tmp_path / "corpus/feed.jsonl", [row | {"pmid": 100 + n} for n, row in enumerate(rows)])
+    assert ingest(tmp_path, model=None, kb=tmp_path / "kb.ttl").report.documents["added"] == 0
+
+
 def test_a_rollback_does_not_bring_back_what_was_forgotten(old):
     before = triples(old.facts())
     old.rollback()

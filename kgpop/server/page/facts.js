@@ -76,7 +76,7 @@ function describe(found, bar) {
 }
 
 function source(cited) {
-  const parts = [cited.document, cited.page && `page ${cited.page}`, `characters ${cited.start} to ${cited.end}`];
+  const parts = [cited.document, cited.field, cited.page && `page ${cited.page}`, `characters ${cited.start} to ${cited.end}`];
   return html("span", { class: "soft" }, parts.filter(Boolean).join(" · "));
 }
 

@@ -3,6 +3,7 @@
 from kgpop.link.lexicon import Lexicon
 from kgpop.link.text import Mention, Text
 
+NEIGHBOURS = 20  # as in sql/pairs.sql
 _CLAUSE_ENDS = frozenset({",", ";", ":", "(", ")", "—", "but", "however", "although", "though", "while", "instead"})
 ARTICLES = frozenset({"a", "an", "the"})
 COPULAS = frozenset({"is", "was", "are", "were"})
@@ -17,10 +18,14 @@ _ASSERTIVE = {
 def hedged(text: Text, start: int, end: int, mentions: list[Mention], lexicon: Lexicon) -> list[bool]:
     """For each mention, whether it follows a cue such as "not", "might" or "plans to" in the same clause."""
     words, lists = text.words, lexicon.words
+    if lexicon.hedges.isdisjoint(text.keys[start:end]):
+        return [False] * len(mentions)
     firsts, lasts = {m.first: m for m in mentions}, {m.last for m in mentions}
     found, active, at = [], False, start
     while at < end:
         if mention := firsts.get(at):
+            is_compound = text.word(mention.last) == "-" and text.word(mention.last + 1).endswith("ed")
+            active = active and not is_compound  # "failed to prevent cisplatin-induced nausea" takes the rest as given
             found.append(active)
             at = mention.last
             continue
@@ -35,11 +40,63 @@ def hedged(text: Text, start: int, end: int, mentions: list[Mention], lexicon: L
     return found
 
 
+def use_of_term(text: Text, mention: Mention, lexicon: Lexicon) -> str:
+    """Whether a term is a verb ("may lead to"), a modifier ("criminal record"), modified ("brain cancer"), or none."""
+    before, after, function = text.word(mention.first - 1), text.word(mention.last), lexicon.words["function"]
+    is_short = mention.last == mention.first + 1 and len(text.keys[mention.first]) < 8
+    if is_short and before in lexicon.words["before_verbs"] and (after == "to" or before not in ("to", "that")):
+        return "verb"
+    if after.islower() and after not in function and not after.endswith(("ed", "ing")):
+        return "modifier"
+    return "modified" if before.islower() and before not in function and not before.endswith(("ed", "ing")) else ""
+
+
+def unrelated(text: Text, mentions: list[Mention], numbers: list[int]) -> list[list[int]]:
+    """For each mention, the places of those that it cannot have a fact with, on account of a list.
+
+    Members of a list are unrelated, except for two people ("A and B married") and a place with its qualifier, as in
+    "Lille, France and Ghent". In "her brother Al, Bo and Cy", only the first is her brother.
+    """
+    barred: list[list[int]] = [[] for _ in mentions]
+    members = {number: [at for at, own in enumerate(numbers) if own == number] for number in set(numbers) - {0}}
+    sorts = [mention.referent.best_sort if mention.referent else "" for mention in mentions] if members else []
+    for places in members.values():
+        first, second = mentions[places[0]], mentions[places[-1]]
+        is_couple = len(places) == 2 and text.word(first.last) == "and" and _is_human(first) and _is_human(second)
+        for at in () if is_couple else places:
+            # A list that ends with a country lists countries, so there one qualifies nothing.
+            outer = sorts[at + 1] if at + 1 in places else ""
+            is_qualified = (
+                outer in ("region", "country")
+                and outer not in (sorts[at], sorts[places[-1]])
+                and sorts[at] != "country"
+            )
+            near = (other for other in places if abs(other - at) <= NEIGHBOURS or 0 in (at, other))
+            barred[at] += [other for other in near if other != at + is_qualified]
+        owner = places[0] - 1
+        if (
+            owner >= 0
+            and text.keys[mentions[owner].last - 1] in ("his", "her")
+            and first.first - mentions[owner].last in (1, 2)
+        ) and not text.words[first.first - 1].endswith(("s", "children")):
+            barred[owner] += places[1:]
+            for at in places[1:]:
+                barred[at].append(owner)
+    return barred
+
+
+def _is_human(mention: Mention) -> bool:
+    return mention.referent is not None and mention.referent.best_kind == "person"
+
+
 def lists(text: Text, mentions: list[Mention]) -> list[int]:
     """For each mention, a number that it shares with the others of its list, as in "A, B and C", or else 0."""
     numbers, run = [0] * len(mentions), 0
     for at in range(1, len(mentions)):
         gap = text.words[mentions[at - 1].last : mentions[at].first]
+        if len(gap) > 3:
+            run = at
+            continue
         joints = [word for word in gap if word != "the"]
         joined = 0 < len(joints) <= 2 and all(word == "," or word in _CONJUNCTIONS for word in joints)
         if not joined or any(
@@ -64,6 +121,8 @@ def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon)
     "American" describes X in "X is an American film" and in "the American director X", but not Y in "an American
     film by Y".
     """
+    if all(mention.form != "demonym" for mention in mentions):
+        return [[]] * len(mentions)
     names = [at for at, mention in enumerate(mentions) if mention.form not in ("demonym", "common", "date")]
     found: list[list[int]] = []
     for mention in mentions:
