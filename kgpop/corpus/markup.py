@@ -14,7 +14,8 @@ _BLOCKS = (
     "main nav ol p pre section table td th tr ul"
 ).split()
 _TAG = r"</?[A-Za-z][A-Za-z0-9]*(?::\w+)?(?:\s+[\w:-]+(?:\s*=\s*(?:\"[^\"]*\"|'[^']*'|[^\s<>\"']+))?)*\s*/?>"
-_INLINE = "a b body code em font html i script small span strong style sub sup u".split()
+_INLINE = "a b body code em font html i small span strong style sub sup u".split()
+# Prose about code may quote a script, so that alone is no sign of markup.
 _EVIDENT = re.compile(rf"(?i)</(?:[a-z]+:)?(?:{'|'.join(_BLOCKS + _INLINE)})>|<(?:br|p) ?/?>|<img [^<>]*src=")
 _NO_TAG = re.compile(rf"(?!{_TAG}|<[!?])<")
 _ENTITY = re.compile(r"&(?:[A-Za-z]\w+|#\d+|#[xX][\dA-Fa-f]+);")

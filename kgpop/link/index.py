@@ -60,14 +60,15 @@ class KbIndex:
     def _adopt(self, linker: Linker) -> None:
         self.linker = linker
         vars(self).pop("terms", None)
-        self.openings: dict[str, bool] = {}  # whether a term may start with a word, as far as that has been asked
+        self.possible_terms: dict[str, bool] = {}  # what has been found of each key that matched a term,
+        self.possible_names: dict[str, bool] = {}  # and of each spelling that matched a name
 
     @cached_property
     def terms(self) -> Terms:
         return Terms((name for names in self.names.values() for name in names), self.lexicon, self.linker.term_shares)
 
     def terms_like(self, key: str) -> list[Name]:
-        return self.terms.by_stems.get("".join(map(self.lexicon.stem, key.split())), [])
+        return self.terms.by_stems.get(self.lexicon.stems(key), [])
 
     def identified(self, id_: str) -> Entity | None:
         """The entity with this IRI, or the only one whose IRI ends in an id such as D007022 or MESH:D007022."""

@@ -40,6 +40,7 @@ class Lexicon:
         cues = (self.words[name] for name in ("negations", "hypotheticals", "attempts"))
         self.hedges = frozenset(map(fold, frozenset(["would"]).union(*cues)))
         self.sort = lru_cache(1 << 17)(self._sort)
+        self.stems = lru_cache(1 << 17)(lambda key: "".join(map(self.stem, key.split())))
         self.stem, self.singular = (lru_cache(1 << 17)(form) if self.english else str for form in (stem, singular))
 
     def is_adjective(self, word: str) -> bool:

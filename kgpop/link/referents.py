@@ -157,6 +157,12 @@ class _Grouper:
         if self._is_acronym(mention) and (full := self.by_initials.get(key.replace(" ", "")) or self._shortened(key)):
             mention.form, self.by_key[key] = "acronym", full
             return full
+        if (
+            mention.label == "NORP"
+            and len(self.by_short_form.get(key, ())) == 1
+            and self.by_short_form[key][0].kind != "person"
+        ):
+            return None  # "Andean" is no short form of the Andean Community
         is_place = mention.label in ("GPE", "LOC") or self.text.word(mention.first - 1) in ("in", "near")
         names = self.index.names.get(key, ())
         known_place = any(name.entity.kind == "place" for name in names)
@@ -244,9 +250,8 @@ class _Grouper:
         lexicon, text = self.lexicon, self.text
         if is_custom(mention.label):
             label = mention.label.lower().replace("_", " ")
-            kind = NER_KINDS.get(label.upper()) or lexicon.kind_of[lexicon.sort(label)]
-            referent.is_custom = kind in ("", "concept")
-            referent.kind = label if referent.is_custom else kind
+            referent.kind = NER_KINDS.get(label.upper()) or label
+            referent.is_custom = referent.kind not in NER_KINDS.values()
             return
         if text.key(max(0, mention.first - 2), mention.first).rpartition(" ")[2] in lexicon.words["honorifics"]:
             referent.kind, referent.sort, referent.firm = "person", "person", True
@@ -257,16 +262,24 @@ class _Grouper:
         elif own.split(" ")[0] in ("lake", "river") and not lexicon.sort(own):
             own = own.split()[0]
         before = text.word(mention.first - 1)
-        if before == "of" and lexicon.sort(text.word(mention.first - 2)) in ("settlement", "region"):
+        if before == "of" and lexicon.sort(text.word(mention.first - 2)) in (
+            "settlement",
+            "region",
+            "district",
+            "land",
+        ):
             before = text.word(mention.first - 2) if text.word(mention.first - 2) not in ("capital", "seat") else ""
         before = before if before.islower() and mention.form == "name" and mention.label != "LANGUAGE" else ""
         phrases = (self._definition(mention), referent.qualifier, own, before)
         phrase = next((phrase for phrase in phrases if lexicon.sort(phrase)), "")
         referent.sort, referent.noun = lexicon.sort(phrase), lexicon.head_noun(phrase)
+        if not phrase and lexicon.sort_of.get(after := text.word(mention.last)) in ("region", "land", "water"):
+            referent.sort, referent.noun, referent.kind = lexicon.sort(after), after, "place"  # "the Kansai region"
+            return
         if mention.label == "LANGUAGE":
             referent.sort = "language"
         elif not phrase and text.word(mention.first - 1) in _QUOTES and text.word(mention.last) in _QUOTES:
-            referent.kind = "work"
+            referent.kind, referent.firm = "work", mention.label == "GPE"  # a place is not put in quotes
             return
         elif (not phrase or mention.label == "PERSON") and self._has_life_dates(mention):
             referent.sort, referent.noun = "person", referent.noun if referent.sort == "person" else ""

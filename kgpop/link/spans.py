@@ -16,7 +16,9 @@ NER_KINDS = {
     "GPE": "place",
     "LOC": "place",
     "FAC": "place",
+    "LOCATION": "place",
     "ORG": "organisation",
+    "ORGANIZATION": "organisation",
     "WORK_OF_ART": "work",
     "LAW": "work",
     "PRODUCT": "product",
@@ -33,6 +35,7 @@ _POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 _DEFINING = frozenset({",", "is", "was", "are", "were"})
 _BREAKS = frozenset("()[];/")  # as a token's first character
 _OPEN_A_CLAUSE = frozenset(':"“')
+_STOPS = _BREAKS | {",", ":"}
 _DAY = re.compile(r"(january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber) \d+")
 _NAMED_BY_PLACE = frozenset({"person", "country", "region", "district", "settlement"})
 _JOINERS = frozenset({"-", "&", "of"})
@@ -152,42 +155,34 @@ class _Finder:
 
     def _terms(self, start: int, end: int) -> Iterator[_Span]:
         """Matches of the KB's terms in any of their forms. In a terminology they rank as names do, in any case."""
-        keys, words, terms, stem = self.text.keys, self.text.words, self.index.terms, self.lexicon.stem
-        known, prefixes, is_terminology = terms.by_stems, terms.prefixes, terms.is_terminology
-        openings = self.index.openings
-        for first, key in enumerate(keys[start:end], start):
-            if (is_opening := openings.get(key)) is None:
-                is_opening = openings[key] = self._may_open_a_term(key)
-            if not is_opening:
+        keys, words, capital, terms = self.text.keys, self.text.words, self.text.capital, self.index.terms
+        stems, is_terminology = self.lexicon.stems, terms.is_terminology
+        for first in range(start, end):
+            if not (key := keys[first]) or key in self.function:
                 continue
-            if self.text.capital[first] and not is_terminology and (first > start or self.labels[first]):
+            if not is_terminology and capital[first] and (first > start or self.labels[first]):
                 continue
-            joined = ""
-            for last in range(first + 1, min(end, first + MAX_NAME_TOKENS) + 1):
-                if not (key := keys[last - 1]) or words[last - 1] in _POSSESSIVES:
-                    if words[last - 1][0] in _BREAKS or words[last - 1] in ",:":
-                        break
-                    continue
-                joined += "".join(map(stem, key.split()))
-                if (
-                    joined in known
-                    and len(joined) > 2
-                    and not keys[first].isdigit() * (not is_terminology)
-                    and not joined.isdigit()
-                ) and (is_terminology or self._is_a_term(first, last, known[joined])):
+            joined, last = stems(key), first + 1
+            while True:
+                if joined in terms.by_stems and self._is_a_term(first, last, joined):
                     yield _Span(first, last, _TERM if is_terminology else _KB, "common")
-                if joined not in prefixes:
+                if joined not in terms.prefixes:
                     break
+                while last < end and (words[last] in _POSSESSIVES or (not keys[last] and words[last] not in _STOPS)):
+                    last += 1
+                if last == end or not keys[last] or last - first >= MAX_NAME_TOKENS:
+                    break
+                joined, last = joined + stems(keys[last]), last + 1
 
-    def _is_a_term(self, first: int, last: int, names: list[Name]) -> bool:
-        """A phrase that is a class, as "ice hockey team" is, mostly names what is within it."""
-        key = self.text.key(first, last)
-        is_class = last > first + 1 and self.lexicon.sort(key) not in ("", "person", "concept", "award")
-        return may_be_a_term(key, self.index) and (not is_class or any(name.entity.fame for name in names))
-
-    def _may_open_a_term(self, key: str) -> bool:
-        is_prefix = "".join(map(self.lexicon.stem, key.split())) in self.index.terms.prefixes
-        return bool(key) and key not in self.function and (is_prefix or may_be_a_term(key, self.index))
+    def _is_a_term(self, first: int, last: int, stems: str) -> bool:
+        key, known = self.text.key(first, last), self.index.possible_terms
+        if key not in known:
+            # A phrase that is a class, as "ice hockey team" is, mostly names what is within it.
+            is_class = " " in key and self.lexicon.sort(key) not in ("", "person", "concept", "award")
+            is_unused = is_class and not any(name.entity.fame for name in self.index.terms.by_stems[stems])
+            is_plain = not (key[0].isdigit() or is_unused) and may_be_a_term(key, self.index)
+            known[key] = len(stems) > 2 and not stems.isdigit() and (self.index.terms.is_terminology or is_plain)
+        return known[key]
 
     def _abbreviated(self, start: int, end: int) -> Iterator[_Span]:
         """Each use of a short form, and each long form that is capitalised."""
@@ -225,28 +220,35 @@ class _Finder:
     def _form(self, first: int, last: int, key: str, names: list[Name]) -> str:
         """How the tokens name a KB entity that has their key, or the empty string if they only resemble its name."""
         surface = self.text.surface(first, last)
-        if surface.islower():
-            return ""
-        if all(label == "DATE" for label in self.labels[first:last]) or _DAY.fullmatch(key):
+        if surface.islower() or self.labels[first:last].count("DATE") == last - first:
             return ""
         if key in self.lexicon.words["legal"] and self.text.word(first - 1) == ",":
-            return ""
-        if key.replace(" ", "").isdigit() or len(key) < 2 or (key in self.plain and not surface.isupper()):
             return ""
         if "," in surface and all(name.entity.kind in ("place", "") or "," not in name.text for name in names):
             return ""  # "Rome, Georgia" is two places
         if "," in surface and self.labels[first] == self.labels[last - 1] == "GPE":
             return ""
-        head = self.text.keys[last - 1]
-        is_after_a_people = last > first + 1 and (
-            self.text.keys[first] in self.lexicon.demonyms or self.labels[first] == "GPE"
-        )
-        if is_after_a_people and (
-            head in self.lexicon.people or (head in self.lexicon.sort_of and not self.text.capital[last - 1])
-        ):
-            return ""  # "Malaysian Prime Minister" and "Canadian province" name the country
+        if last > first + 1 and self._is_of_a_country(first, last):
+            return ""
+        known = self.index.possible_names
+        if surface not in known:
+            known[surface] = self._is_spelled_as(surface, key, names)
+        return "name" * known[surface]
+
+    def _is_spelled_as(self, surface: str, key: str, names: list[Name]) -> bool:
+        if key.replace(" ", "").isdigit() or len(key) < 2 or _DAY.fullmatch(key):
+            return False
+        if key in self.plain and not surface.isupper():
+            return False
         proper = (n for n in names if not n.entity.is_class or n.entity.sort == "award" or _is_proper_phrase(n))
-        return "name" if any(self._cased_alike(surface, name.text) for name in proper) else ""
+        return any(self._cased_alike(surface, name.text) for name in proper)
+
+    def _is_of_a_country(self, first: int, last: int) -> bool:
+        """As "Malaysian Prime Minister" and "Canadian province" are, in which the country is the name."""
+        keys, head = self.text.keys, last - 1
+        is_common = self._sort(head) in ("region", "district") and not self.text.capital[head]
+        is_after_a_country = keys[first] in self.lexicon.demonyms or self.labels[first] == "GPE"
+        return is_after_a_country and (is_common or keys[head] in self.lexicon.people)
 
     def _cased_alike(self, surface: str, name: str) -> bool:
         if surface == name or (surface.isupper() and len(surface) > 4):
@@ -422,6 +424,8 @@ class _Finder:
             or min(left.source, right.source) <= _TITLE
         ):
             return False
+        if self.text.word(left.first - 1) == "," and self.labels[left.first] == "GPE" and left.source == _KB:
+            return False  # the second place of "Budapest, Hungary" is whole
         if self.text.keys[right.last - 1] in self.lexicon.people and self.labels[right.first] != "PERSON":
             return False  # "U.S. Senator"
         if {left.form, right.form} != {"name"} or self.text.keys[left.last - 1] in self.lexicon.words["titles"]:
@@ -470,7 +474,9 @@ class _Finder:
         """As in "served as Mayor": the KB knows the word best in lower case, and no other capital is beside it."""
         text = self.text
         names = self.index.names.get(text.keys[token], ())
-        if not names or self.labels[token] in ("PERSON", "GPE") or text.word(token + 1)[:1].isupper():
+        if not names or not may_be_a_term(text.keys[token], self.index):
+            return False
+        if self.labels[token] in ("PERSON", "GPE") or text.word(token + 1)[:1].isupper():
             return False
         best = max(names, key=lambda name: (name.entity.fame, name.is_label))
         return best.text == text.words[token].lower() and not (token > start + 1 and text.capital[token - 1])

@@ -13,7 +13,6 @@ _MOSTLY = 0.7
 _IMPROPER = frozenset({"", "concept"})  # the kinds whose names may be terms
 _WITNESSES = 3  # entities whose names show that two words mean the same
 _MOST_NAMES = 40  # of one entity, that are compared with each other
-_RARE_LETTERS = 6
 _SPLIT_LETTERS = 12
 
 
@@ -25,7 +24,7 @@ class Terms:
     """
 
     def __init__(self, names: Iterable[Name], lexicon: Lexicon, shares: Mapping[str, float]) -> None:
-        names, self._lexicon = list(names), lexicon
+        names = list(names)
         kinds = Counter(name.entity.kind in _IMPROPER for name in names if name.is_label)
         self.usual_share = float(kinds[True] > kinds[False])
         self.by_stems: dict[str, list[Name]] = {}  # joined without spaces, so that "methyl dopa" is "methyldopa"
@@ -37,13 +36,13 @@ class Terms:
             if text.islower() or (is_of_terms and not (text.isupper() and len(text) < 6)):
                 for form in dict.fromkeys([text, " ".join(reversed(text.split(", ")))]):  # "Failure, Renal"
                     stems = tuple(map(lexicon.stem, name_key(form).split()))
-                    forms[entity].setdefault(stems, name)
+                    forms[entity][stems] = name if name.is_label else forms[entity].get(stems, name)
                     self._add(stems, name._replace(text=form))
         self.is_terminology = 2 * len(forms) > kinds.total()
         self.bearers = Counter(word for own in forms.values() for word in {word for stems in own for word in stems})
         if self.is_terminology:
             stated = set(self.by_stems)
-            for stems, name in (*_with_synonyms(forms), *self._shortened(forms)):
+            for stems, name in _with_synonyms(forms):
                 if "".join(stems) not in stated:
                     self._add(stems, name._replace(is_label=False))
             self.prefixes |= {key[:at] for key in self.by_stems for at in range(1, min(len(key), _SPLIT_LETTERS))}
@@ -52,23 +51,6 @@ class Terms:
         self.prefixes.update("".join(stems[:at]) for at in range(1, len(stems)))
         if stems and name not in (known := self.by_stems.setdefault("".join(stems), [])):
             known.append(name)
-
-    def _shortened(self, forms: dict[Entity, dict[Stems, Name]]) -> Iterator[tuple[Stems, Name]]:
-        """The rare word of a two-word label that only one entity has, as in "Drug Overdose" and "Tiapride Sulfate"."""
-        found: dict[str, dict[Entity, Name]] = defaultdict(dict)
-        for stems, name in (form for own in forms.values() for form in own.items() if len(form[0]) == 2):
-            rare, usual = sorted(stems, key=self.bearers.__getitem__)
-            is_noun = not any(
-                self._lexicon.is_adjective(word) for word in name_key(name.text).split() if word.startswith(rare)
-            )
-            if (
-                name.is_label
-                and is_noun
-                and len(rare) >= _RARE_LETTERS
-                and self.bearers[rare] <= _WITNESSES < self.bearers[usual] / 4
-            ):
-                found[rare][name.entity] = name
-        return (((word,), name) for word, names in found.items() if len(names) == 1 for name in names.values())
 
 
 def _with_synonyms(forms: dict[Entity, dict[Stems, Name]]) -> Iterator[tuple[Stems, Name]]:

@@ -26,7 +26,7 @@ class Text:
         self.text = self.layout.whole
         self.starts: list[int] = row["starts"]
         self.ends: list[int] = row["ends"]
-        self.words = [self.text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        self.words = list(map(self.text.__getitem__, map(slice, self.starts, self.ends, strict=True)))
         self.keys = list(map(fold, self.words))
         self.capital = list(map(_is_capitalised, self.words))
         self.sentences: list[tuple[int, int]] = list(pairwise([*row["sentences"], len(self.words)]))

@@ -1,6 +1,8 @@
 """The stages that work on one shard of documents. What they load is kept for the process's next shard."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -47,7 +49,9 @@ def link_shard(job: Job, shard: str) -> None:
     def linked(documents: pa.Table, annotations: pa.Table) -> pa.Table:
         if not len(documents):
             return SENTENCES.empty_table()
-        return link(documents, annotations, kb_index(job), job.minting)
+        index = kb_index(job)
+        with _without_collection():
+            return link(documents, annotations, index, job.minting)
 
     before = _with_previous_kb(job)
     if not (before and shards.exists(before.sentences, shard) and shards.exists(before.name_digests, NAME_DIGESTS)):
@@ -92,11 +96,19 @@ def _with_linker(index: KbIndex, linker: bytes) -> KbIndex:
 
 @lru_cache(maxsize=1)
 def _load_index(workspace: Path, kb: str, language: str) -> KbIndex:
-    gc.disable()  # the collector would otherwise walk these millions of objects again and again
-    try:
-        return KbIndex(partial(Workspace(workspace).shards.read, kb), lexicon(language), shipped())
-    finally:
+    with _without_collection():
+        index = KbIndex(partial(Workspace(workspace).shards.read, kb), lexicon(language), shipped())
         gc.freeze()
+    return index
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The garbage collector would otherwise walk the linker's millions of objects again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
         gc.enable()
 
 

@@ -90,7 +90,7 @@ def test_verdicts_are_labels_for_the_next_model(demo, tmp_path):
     project.review(new["subject"], new["predicate"], new["object"], "accept")
     project.review("Ada Lovelace", "birthPlace", "London", "reject")
     workspace = Workspace(project.settings.workspace)
-    job = Job(project.settings, kb=workspace.current().kb, arithmetic=Arithmetic.here(project.settings))
+    job = replace(Job.resumed(workspace, workspace.current()), arithmetic=Arithmetic.here(project.settings))
     job = reviews.with_verdicts(job, workspace.current().stages["sentences"], workspace.current().shards)
     fold = training.plan_folds(job, workspace.current().shards)[0]
     fold = replace(fold, plan=replace(fold.plan, folds=[[]]))

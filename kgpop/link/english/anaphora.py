@@ -45,7 +45,9 @@ class _Resolver:
                 cue = "".join([key for key in before if key][-1:])
                 for sex in (sex for sex in ("male", "female") if cue in lexicon.words[sex]):
                     self.genders[mention.referent] = sex
-        if self.topic and text.title:  # the first pronoun in a text about a person is that person's
+        if (
+            self.topic and text.title and self.topic.best_kind == "person"
+        ):  # the first pronoun in a text about a person is that person's
             others = (m.first for m in names if m.referent is not self.topic and self._leads(m) and _is_a(m, "person"))
             used = Counter(_PERSONAL[key] for key in text.keys[: next(others, None)] if key in _PERSONAL)
             for sex, _ in used.most_common(1):
