@@ -14,10 +14,10 @@ from kgpop.link.dates import add_dates
 from kgpop.link.disambiguation import Context, disambiguate
 from kgpop.link.english import assertion
 from kgpop.link.english.anaphora import add_anaphors
+from kgpop.link.english.names import find_names
 from kgpop.link.index import KbIndex
 from kgpop.link.minting import Minting
 from kgpop.link.referents import group_names
-from kgpop.link.spans import find_names
 from kgpop.link.text import Mention, Referent, Text
 from kgpop.titles import IN_TITLE
 from kgpop.workspace.schemas import MENTIONS, SENTENCES

@@ -33,6 +33,7 @@ class Lexicon:
         self.words |= {name: frozenset(words.split()) for name, words in self._lines("words")}
         common = (self.words[name] for name in ("function", "compass", "common_places", "generic"))
         self._generic = frozenset(self.sort_of).union(*common)
+        self.plain = self.words["function"] | self.words["calendar"]  # the words that name nothing
         self.genders = {name: gender for gender, names in self._lines("forenames") for name in names.split()}
         self.people = frozenset(noun for noun, sort in self.sort_of.items() if sort == "person").union(
             *(self.words[name] for name in ("titles", "offices", "relatives", "male", "female"))

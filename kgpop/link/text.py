@@ -31,6 +31,9 @@ class Text:
         self.capital = list(map(_is_capitalised, self.words))
         self.sentences: list[tuple[int, int]] = list(pairwise([*row["sentences"], len(self.words)]))
         self.entities: list[tuple[int, int, str]] = [(e["first"], e["last"], e["label"]) for e in row["entities"]]
+        self.labels = [""] * len(self.words)  # NER's, of each token
+        for first, last, label in self.entities:
+            self.labels[first:last] = [label] * (last - first)
         self.given_ids: dict[tuple[int, int], str] = {
             (e["first"], e["last"]): e["id"] for e in row["entities"] if e["id"]
         }

@@ -1,1 +1,1 @@
-"""What the linker knows of English: word lists, word forms, pronouns and grammar."""
+"""What the linker knows of English: word lists, word forms, the edges of names, pronouns and grammar."""
