@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -84,7 +84,10 @@ class Engine:
 @contextmanager
 def engine(scratch: Path | None = None, *, threads: int | None = None, **tables: Any) -> Iterator[Engine]:
     """Open an engine with the given views. It spills under `scratch`, and never downloads an extension."""
-    with tempfile.TemporaryDirectory(dir=scratch) as spill:
+    with ExitStack() as stack:
+        spill = ""
+        with nullcontext() if scratch else suppress(OSError):  # a read-only container has no folder to spill to
+            spill = stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))
         config: dict[str, Any] = {
             "memory_limit": _MEMORY_LIMIT,
             "temp_directory": spill,

@@ -3,6 +3,7 @@
 import os
 import stat
 import subprocess
+import tempfile
 
 import httpx
 import pytest
@@ -71,3 +72,8 @@ def test_a_read_only_workspace_is_read_and_a_change_gets_its_remedy(demo, tmp_pa
     project.settings.workspace.chmod(0)
     assert "is closed to you" in kgpop("status")
     subprocess.run(["chmod", "-R", "u+rwX", tmp_path / "project"], check=True)
+
+
+def test_a_workspace_is_read_where_there_is_no_temporary_folder(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert len(list(demo.facts())) == demo.status().graph.facts["published"]
