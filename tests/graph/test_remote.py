@@ -87,9 +87,8 @@ def test_graphs_that_another_workspace_sent_are_not_replaced_unasked(server, rem
     assert_equal(ingest(tmp_path, store_url=server[0], base_iri="urn:two:", confirm_retractions=True), remote, server)
 
 
+@pytest.mark.parametrize("server", ["virtuoso"], indirect=True)  # Oxigraph has no passwords
 def test_a_prefect_secret_opens_the_store_and_a_password_is_written_nowhere(server, ingest, tmp_path):
-    if not server[2]:
-        pytest.skip("this store has no passwords")
     write_jsonl(tmp_path / "corpus/a.jsonl", sample_documents()[:1])
     settings = {"store_url": server[0], "base_iri": "urn:three:", "store_secret": "store"}
     Secret(value=server[2] | {"password": "open-sesame"}).save("store", overwrite=True)

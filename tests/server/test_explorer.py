@@ -92,7 +92,7 @@ def test_awkward_text_stays_text_in_the_page_and_in_its_csv(hostile, site, page)
 def test_the_prefect_ui_shows_the_run_s_stages(site, page):
     password = (site[0].settings.workspace / "prefect/password").read_bytes()
     page.goto(f"{site[2]}/sign-in#{base64.b64encode(password).decode()}")
-    page.wait_for_url("**/v2/**")
+    expect(page.get_by_text("Logout")).to_be_visible()
     page.goto(f"{site[2]}/runs")
     page.locator("a[href*='/runs/flow-run/']").first.click()
     expect(page.get_by_text("annotate ...").first).to_be_visible()
