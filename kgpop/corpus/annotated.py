@@ -1,12 +1,11 @@
 """Read PubTator and BioC, whose documents come with their mentions marked."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from kgpop.corpus.records import Document, Fields, Skipped
+from kgpop.corpus.records import Fields, Read, Skipped
 
-type Read = Iterator[Document | Skipped]
 _PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
 _ID_NAMES = ("identifier", "mesh", "concept_id", "conceptid", "ncbi gene")
 

@@ -134,9 +134,17 @@ class Intake:
                     if read.remark:
                         self._unsettled.add(name)
                     document = self._unique(read, root)
-                    own_root = root if document.id_is_path else None
-                    found = document.id, text_key(document.text), document.alias
-                    held = Held(document.id, "", "", name, own_root, len(document.text), *found)
+                    held = Held(
+                        document.id,
+                        version="",
+                        shard="",
+                        source=name,
+                        root=root if document.id_is_path else None,
+                        chars=len(document.text),
+                        claimed=document.id,
+                        digest=text_key(document.text),
+                        alias=document.alias,
+                    )
                     if self._is_barred(document, held) or self._take_known(document, held):
                         continue
                     if document.id in rivals:

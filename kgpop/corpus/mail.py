@@ -8,7 +8,7 @@ lazy from email import message_from_bytes, policy
 
 from kgpop.corpus import markup
 from kgpop.corpus.files import Source
-from kgpop.corpus.records import Document, Fields, Skipped
+from kgpop.corpus.records import Fields, Read, Skipped
 from kgpop.errors import UnreadableFileError
 from kgpop.files import decode, open_bytes, read_bytes
 
@@ -17,11 +17,11 @@ _POSTMARK = re.compile(rb"(?:\xef\xbb\xbf)?From \S+ .*\d:\d\d")
 _QUOTING = re.compile(r"(?:> ?)*")
 
 
-def read_message(source: Source, fields: Fields) -> Iterator[Document | Skipped]:
+def read_message(source: Source, fields: Fields) -> Read:
     return _documents(read_bytes(source.path, megabytes=_MEGABYTES), source.name, str(source.path), fields)
 
 
-def read_mailbox(source: Source, fields: Fields) -> Iterator[Document | Skipped]:
+def read_mailbox(source: Source, fields: Fields) -> Read:
     for number, data in enumerate(_messages(source), 1):
         yield from _documents(data, f"{source.name}#{number}", f"{source.path}, message {number}", fields)
 
@@ -43,7 +43,7 @@ def _messages(source: Source) -> Iterator[bytes]:
     yield from [] if message is None else [bytes(message)]
 
 
-def _documents(data: bytes, path_id: str, place: str, fields: Fields) -> Iterator[Document | Skipped]:
+def _documents(data: bytes, path_id: str, place: str, fields: Fields) -> Read:
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     id_ = next((value.strip("<> \t\r\n") for name, value in message.raw_items() if name.lower() == "message-id"), "")
     parts = (message.get_body((kind,)) for kind in ("plain", "html"))

@@ -14,11 +14,10 @@ lazy from lxml import etree
 from kgpop import tables
 from kgpop.corpus import annotated, extraction, mail, pdf, pubmed
 from kgpop.corpus.files import Source
-from kgpop.corpus.records import Document, Fields, Skipped
+from kgpop.corpus.records import Fields, Read, Skipped
 from kgpop.errors import UnreadableFileError
 from kgpop.files import decode, extension, lines_of, open_bytes, open_text, read_bytes
 
-type Read = Iterator[Document | Skipped]
 _MEGABYTES_OF_JSON = 200
 # Lists that only repeat pieces of their record's own text.
 _PARTS = frozenset(

@@ -1,7 +1,7 @@
 """A document, and how one is made from a record with named fields."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
@@ -65,6 +65,9 @@ def is_usable_id(id_: str) -> bool:
     return "\0" not in id_ and len(id_.encode()) <= _ID_BYTES
 
 
+type Read = Iterator[Document | Skipped]
+
+
 class Skips:
     """Counts what could not be read by its reason, and names the first of each."""
 
@@ -112,9 +115,11 @@ class Fields:
         read = self._document(record, path_id, place)
         if isinstance(read, Skipped):
             return replace(read, row=str(record) or "''")
-        if read.id_is_path and ROW_NUMBER.search(path_id):
+        if not ROW_NUMBER.search(path_id):
+            return read
+        if read.id_is_path:
             return replace(read, id=row_id(read.title, read.text, read.date, read.url), id_is_path=False, alias=path_id)
-        return replace(read, alias=path_id) if ROW_NUMBER.search(path_id) else read
+        return replace(read, alias=path_id)
 
     def _document(self, record: Any, path_id: str, place: str) -> Document | Skipped:
         values = {column_key(name): value for name, value in record.items()} if isinstance(record, Mapping) else {}

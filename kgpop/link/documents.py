@@ -66,21 +66,23 @@ def list_mentions(documents: pa.Table, annotations: pa.Table, index: KbIndex, mi
     rows = []
     for _, text in texts_of(documents, annotations):
         for mention in find_mentions(text, index):
-            if mention.referent and mention.form != "date":
-                entity = _entity(mention.referent, text, index, minting)
-                start, end = text.span(mention.first, mention.last)
-                shift = IN_TITLE if start < 0 else 0
-                rows += [
-                    entity
-                    | {
-                        "document": text.id,
-                        "start": start - shift,
-                        "end": end - shift,
-                        "field": "title" if shift else None,
-                    }
-                    | {"text": text.text[text.starts[mention.first] : text.ends[mention.last - 1]]}
-                    | {"form": _EXPORTED_FORMS.get(mention.form, mention.form), "in_kb": entity["lot"] is not None}
-                ] * entity["is_wanted"]
+            if not mention.referent or mention.form == "date":
+                continue
+            entity = _entity(mention.referent, text, index, minting)
+            if not entity["is_wanted"]:
+                continue
+            start, end = text.span(mention.first, mention.last)
+            shift = IN_TITLE if start < 0 else 0
+            own = {
+                "document": text.id,
+                "start": start - shift,
+                "end": end - shift,
+                "field": "title" if shift else None,
+                "text": text.text[text.starts[mention.first] : text.ends[mention.last - 1]],
+                "form": _EXPORTED_FORMS.get(mention.form, mention.form),
+                "in_kb": entity["lot"] is not None,
+            }
+            rows.append(entity | own)
     return pa.Table.from_pylist(rows, MENTIONS)
 
 

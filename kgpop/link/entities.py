@@ -42,11 +42,12 @@ def rows_of(table: pa.Table, *columns: str) -> zip:
 
 
 def read_entities(read: Callable[[str], pa.Table], lexicon: Lexicon) -> list[Entity]:
-    labels = dict(rows_of(read("kb_classes"), "iri", "label"))
+    kb_classes = read("kb_classes")
+    labels = dict(rows_of(kb_classes, "iri", "label"))
     noun_of = {iri: lexicon.head_noun(label) for iri, label in labels.items()}
     sort_of = {
         iri: next(filter(None, (lexicon.sort(labels[ancestor]) for ancestor in ancestors[:4])), "")
-        for iri, ancestors in rows_of(read("kb_classes"), "iri", "ancestors")
+        for iri, ancestors in rows_of(kb_classes, "iri", "ancestors")
     }
     columns = ("iri", "label", "description", "types", "popularity", "is_class", "lot")
 

@@ -84,9 +84,10 @@ class Job:
 
     @cached_property
     def linker(self) -> Linker:
+        if self.fitted:
+            return self.fitted
         path = self.model_folder / weights.FILE
-        is_stored = not self.fitted and self.model and path.is_file()
-        return Linker.parse(path.read_bytes()) if is_stored else self.fitted or weights.shipped()
+        return Linker.parse(path.read_bytes()) if self.model and path.is_file() else weights.shipped()
 
     @property
     def minting(self) -> Minting:
