@@ -13,7 +13,7 @@ from kgpop.flows import monitoring, tasks
 from kgpop.flows.runner import Runner, runner
 from kgpop.locations import location, write_bytes
 from kgpop.settings import RESOURCES, Settings
-from kgpop.steps import checks, choices, erasure, graph, reviews
+from kgpop.steps import checks, choices, describing, erasure, graph, reviews
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.catalog import Held, Snapshot
@@ -37,10 +37,14 @@ def ingest(project: str = ".", options: dict[str, Any] | None = None) -> Report:
         annotated = run.start(tasks.annotate, _missing(job, job.annotations, intake.shards))
         job = replace(job, kb=choices.choose_kb(job, run.call(tasks.import_kb, job=job), intake.refused, notes))
         job = replace(job, model=choices.given_model(job, intake.refused, notes))
+        run.call(tasks.refuse_early, job=job)
         annotated()
         if settings.retrain or not job.model:
             job = _train(run, job, intake, notes)
         job = _link(run, job, intake)
+        if describing.is_outdated(job):
+            refitted = run.call(tasks.refit, job=job, shards=intake.shards)
+            job = replace(job, model=choices.unless_refused(refitted, job.model, intake.refused, notes))
         report = _publish(run, job, run_id, intake, choices.choose_predicates(job, notes), intake.notes + notes)
         _erase(run, job)
         return report
@@ -126,6 +130,8 @@ def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: lis
 
 
 def _make_snapshot(run: Runner, job: Job, draft: Snapshot, intake: Intake) -> Snapshot:
+    if job.checked and (unread := job.workspace.shards.missing(job.instances, intake.shards)):
+        run.call(tasks.announce, job=job, shards=unread)
     run.map(tasks.score, _missing(job, job.instances, intake.shards))
     run.map(tasks.pool_bags, [{"job": job, "draft": draft}])
     run.call(tasks.fuse, job=job, draft=draft)

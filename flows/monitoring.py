@@ -74,12 +74,13 @@ def publish_artifacts(job: Job, report: dict[str, Any]) -> None:
         "links": table(list(report["links"]), [list(report["links"].values())]),
         "facts": table(["relation", *columns[1:], "examples added", "examples retracted"], facts),
     }
-    folder = job.model_folder
-    plot = "data:image/png;base64," + base64.b64encode((folder / "reliability.png").read_bytes()).decode()
-    pages["model"] = (folder / "report.md").read_text("utf-8").replace("(reliability.png)", f"({plot})")
+    pages["model"], picture = (job.model_folder / "report.md").read_text("utf-8"), job.model_folder / "reliability.png"
+    if picture.is_file():
+        plot = "data:image/png;base64," + base64.b64encode(picture.read_bytes()).decode()
+        pages["model"] = pages["model"].replace("(reliability.png)", f"({plot})")
+        artifacts.create_image_artifact(plot, key="kgpop-reliability", description="Precision against confidence")
     for key, markdown in pages.items():
         artifacts.create_markdown_artifact(markdown, key=f"kgpop-{key}")
-    artifacts.create_image_artifact(plot, key="kgpop-reliability", description="Precision against confidence")
 
 
 def notify(flow: Any, flow_run: Any, state: Any) -> None:

@@ -11,7 +11,7 @@ from kgpop.corpus.intake import Intake
 from kgpop.endpoint import credentials_from_environment
 from kgpop.flows.history import erase_history
 from kgpop.kb import tables
-from kgpop.steps import checks, erasure, graph, history, linking, remote, shard
+from kgpop.steps import checks, describing, erasure, graph, history, linking, planning, remote, shard
 from kgpop.steps.job import Job
 from kgpop.workspace.catalog import Held
 
@@ -69,10 +69,16 @@ def _send(job: Job) -> list[str]:
 read_corpus = stage("read corpus", _read_corpus)
 drop_forgotten = stage("forget", _drop_forgotten)
 import_kb = stage("read KB", _import_kb)
+refuse_early = stage("try the inputs", planning.refuse_early)
 digest_names = stage("index KB", shard.digest_names)
 annotate = stage("annotate", shard.annotate_shard, "annotate {shard}")
 fit_linker = stage("fit the linker", linking.fit)
 link = stage("link", shard.link_shard, "link {shard}")
+plan = stage("choose the readers", planning.plan, runs_model=True)
+fit_checker = stage("fit the checker", describing.fit, runs_model=True)
+refit = stage("fit the checker again", describing.refit, runs_model=True)
+seal = stage("seal the model", describing.seal)
+announce = stage("estimate the reading", describing.announce, runs_model=True)
 score = stage("score", shard.score_shard, "score {shard}", runs_model=True)
 pool_bags = stage("pool and select", graph.pool_bags, runs_model=True)
 fuse = stage("fuse", graph.fuse)

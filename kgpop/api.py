@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import sys
+import weakref
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -31,10 +32,12 @@ from kgpop.workspace import models
 from kgpop.workspace.catalog import Run
 from kgpop.workspace.folder import Workspace
 lazy from kgpop.endpoint import credentials_from_environment
+lazy from kgpop.graph import scoring
 lazy from kgpop.graph.reviews import import_reviews, record_verdict
 lazy from kgpop.server import app, guard
-lazy from kgpop.steps import erasure, linking
+lazy from kgpop.steps import erasure, extraction, linking
 lazy from kgpop.steps.history import roll_back
+lazy from kgpop.steps.job import Job
 lazy from kgpop.steps.preview import Preview, preview
 lazy from kgpop.steps.remote import send
 lazy from kgpop.steps.reviews import publish_verdicts
@@ -79,6 +82,7 @@ class Project:
             Path(folder).resolve(),
             [name for name, value in settings.items() if value is not None],
         )
+        self._passing: tuple[Job, list[str]] | None = None
 
     @classmethod
     def demo(cls, folder: str | PathLike[str], **settings: Any) -> Project:
@@ -91,13 +95,19 @@ class Project:
                 raise InputError(f"{target} holds other files. Give the demo a new or empty folder.")
         return cls(target, **{"workspace": target / "workspace"} | settings)
 
-    def init(self) -> Path:
-        """Write a commented kgpop.toml for the corpus and the KB into the project's folder, and return its path."""
-        self.check_paths()
-        return write_template(self._folder, self.settings.corpus, self.settings.kb)
+    def init(self, *, starter: bool = False) -> Path:
+        """Write a commented kgpop.toml for the corpus and the KB into the project's folder, and return its path.
+
+        With `starter`, or without a KB, schema.ttl is written too: relations of people, organisations and places.
+        """
+        find_sources(self.settings.corpus)
+        if self.settings.kb:
+            find_files(self.settings)
+        starter = starter or not self.settings.kb
+        return write_template(self._folder, self.settings.corpus, self.settings.kb, starter=starter)
 
     def check(self) -> Preview:
-        """Try the corpus and the KB on a sample, in seconds. The workspace is not touched."""
+        """Try the corpus and the KB on a sample. The workspace is not touched."""
         self.check_paths()
         return preview(self.settings)
 
@@ -112,10 +122,28 @@ class Project:
             **launch("ingest", workspace.local, self.settings.workers, project=str(self._folder), options=options)
         )
 
+    def extract(self, text: str, *, min_confidence: float | None = None) -> list[dict[str, Any]]:
+        """The facts of one text, as `facts` gives them. Nothing is stored.
+
+        It is read with the workspace's model, or before there is one, from the descriptions of the relations.
+        """
+        if len(text) > extraction.LONGEST:
+            raise InputError(f"The text has over {extraction.LONGEST:,} characters. Give it to `kgpop run` as a file.")
+        if not (found := extraction.published_job(self.settings)):
+            if not self._passing:
+                weakref.finalize(self, (stack := ExitStack()).close)
+                self._passing = stack.enter_context(extraction.passing_job(self.settings))
+            found = self._passing
+        return extraction.extract(*found, text, min_confidence)
+
+    def score(self, labels: str | PathLike[str]) -> list[scoring.Score]:
+        """Precision, recall and F1 of the published facts against a file of labelled ones, by relation and in all."""
+        return scoring.score(self._current(), Path(labels), self.settings)
+
     def check_paths(self) -> None:
         """Fail at once on a path that does not lead to what it should."""
         find_sources(self.settings.corpus)
-        find_files(self.settings.kb)
+        find_files(self.settings)
         read_wanted(self.settings.relations)
         if self.settings.model:
             models.find(self.settings.model)

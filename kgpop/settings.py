@@ -10,7 +10,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, ValidationError
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from kgpop.dates import Order
@@ -80,6 +89,21 @@ Location = Annotated[Path, PlainValidator(_as_location), _AS_TEXT]
 LocationOrUrl = Annotated[Path | str, PlainValidator(_as_location_or_url), _AS_TEXT]
 
 
+class Described(BaseModel, extra="forbid", frozen=True):
+    """A relation of kgpop.toml's table `relations`."""
+
+    comment: str = Field("", validation_alias=AliasChoices("comment", "description"))
+    domain: str = ""
+    range: str = ""
+    iri: str = ""
+    symmetric: bool = False
+    functional: bool = False
+
+
+def _as_described(value: Any) -> Any:
+    return {"comment": value} if isinstance(value, str) else value
+
+
 class Settings(BaseSettings):
     """The settings of one command. `docs/settings.md` describes each."""
 
@@ -90,6 +114,7 @@ class Settings(BaseSettings):
     corpus: Annotated[list[Location], NoDecode, BeforeValidator(_as_list)] = []
     kb: Annotated[list[LocationOrUrl], NoDecode, BeforeValidator(_as_list)] = []
     relations: Path | None = None
+    descriptions: dict[str, Annotated[Described, BeforeValidator(_as_described)]] = {}
     model: Location | None = None
     retrain: bool = False
     prune: bool = False
@@ -121,6 +146,11 @@ class Settings(BaseSettings):
     checker: str = DEFAULT_CHECKER
     deputy: str = Field(default_factory=_deputy_for)
     claims: dict[str, Annotated[str, Field(pattern=r"\{subject\}.*\{object\}|\{object\}.*\{subject\}")]] = {}
+    reader: Literal["auto", "checker", "network"] = "auto"
+    checker_url: Url | None = None
+    checker_model: str = ""
+    checker_concurrency: int = Field(4, ge=1, le=256)
+    checker_price: float = Field(0, ge=0)
     min_aligned_facts: int = Field(20, ge=3)
     seed: int = 0
 
@@ -154,6 +184,8 @@ class Settings(BaseSettings):
         file = project / "kgpop.toml"
         try:
             written = tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+            if isinstance(written.get("relations"), dict):
+                written["descriptions"] = written.pop("relations")
             given = EnvSettingsSource(cls)() | {name: value for name, value in flags.items() if value is not None}
             settings = cls(**(written | given))
         except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -187,6 +219,11 @@ def _language_of(spacy_model: str) -> str:
 
 def _explain(problem: Any) -> str:
     name = str(problem["loc"][0])
+    if name == "descriptions" and len(place := problem["loc"]) > 1:
+        return (
+            f"The relation {place[1]!r} of kgpop.toml is unclear{f' at {place[2]}' if place[2:] else ''}. "
+            f"Give it a comment, or a table with any of {', '.join(Described.model_fields)}."
+        )
     if problem["type"] != "extra_forbidden":
         shown = re.sub(r"(?<=://).*(?=@)|(?<=password=)[^&]*", "***", repr(problem["input"]))
         return f"The setting {name} cannot be {shown}: {problem['msg'].removeprefix('Value error, ')}."

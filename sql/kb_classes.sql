@@ -1,4 +1,4 @@
--- A row is a class in use, with its name and its superclasses, the nearest first. A class without a label is named
+-- A row is a class in use or in a domain or range, with its name and its superclasses, the nearest first. A class without a label is named
 -- by the end of its IRI. The depth limit also ends cycles.
 WITH RECURSIVE
 parents AS (
@@ -9,7 +9,8 @@ parents AS (
 chains AS (
     SELECT object AS iri, object AS ancestor, 0 AS depth
     FROM kb_triples
-    WHERE datatype IS NULL AND list_contains(list_concat($type_predicates, $subclass_predicates), predicate)
+    WHERE datatype IS NULL
+        AND (list_contains(list_concat($type_predicates, $subclass_predicates), predicate) OR regexp_matches(predicate, 'rdf-schema#(domain|range)$'))
     UNION
     SELECT iri, parent, depth + 1 FROM chains JOIN parents ON ancestor = class WHERE depth < 12
 ),

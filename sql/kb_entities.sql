@@ -1,10 +1,16 @@
 -- A row is a named entity of the KB. Its types are listed with the commonest first. `popularity` counts the facts
 -- that point to it, and `lot` is as in kb_facts. A term of a thesaurus or an OBO ontology is typed by those above it.
+-- A class that only a domain or range uses is no entity.
 WITH
+schema_only AS (
+    SELECT unnest(list_concat(domains, ranges)) FROM kb_properties
+    EXCEPT SELECT object FROM kb_triples WHERE NOT regexp_matches(predicate, 'rdf-schema#(domain|range)$')
+    EXCEPT SELECT subject FROM kb_facts
+),
 named AS (
     SELECT iri, first(name ORDER BY is_label DESC, name) AS label
     FROM kb_names
-    WHERE iri NOT IN (SELECT unnest(described_as) FROM kb_properties)
+    WHERE iri NOT IN (SELECT unnest(described_as) FROM kb_properties) AND iri NOT IN (FROM schema_only)
     GROUP BY iri
 ),
 typings AS (

@@ -1,4 +1,4 @@
--- A row is a predicate of the KB, with its label and the constraints that the KB declares for it.
+-- A row is a predicate of the KB, with its label, its comment and the constraints that the KB declares for it.
 -- Wikidata describes a property under another IRI, which `wikibase:directClaim` ties to the one in use.
 WITH
 predicates AS (
@@ -20,6 +20,7 @@ inverses AS (
 declared AS (
     SELECT
         iri,
+        bool_or(regexp_matches(object, 'owl#(Datatype|Annotation)Property$')) AS is_datatype,
         bool_or(object = 'http://www.w3.org/2002/07/owl#FunctionalProperty') AS is_functional,
         bool_or(object = 'http://www.w3.org/2002/07/owl#SymmetricProperty') AS is_symmetric,
         bool_or(object = 'http://www.w3.org/2002/07/owl#TransitiveProperty') AS is_transitive,
@@ -33,10 +34,20 @@ labels AS (
     FROM described_as JOIN kb_names ON kb_names.iri = subject
     WHERE is_label
     GROUP BY ALL
+),
+comments AS (
+    SELECT iri, min(object) AS comment
+    FROM described_as JOIN kb_triples USING (subject)
+    WHERE datatype IS NOT NULL
+        AND list_contains($description_predicates, predicate)
+        AND split_part(coalesce(language, 'mul'), '-', 1) IN ($language, 'mul')
+    GROUP BY iri
 )
 SELECT
     iri,
     coalesce(label, regexp_extract(iri, '[^/#:]*$')) AS label,
+    coalesce(comment, '') AS comment,
+    coalesce(is_datatype, false) AS is_datatype,
     coalesce(is_functional, false) AS is_functional,
     coalesce(is_symmetric, false) AS is_symmetric,
     coalesce(is_transitive, false) AS is_transitive,
@@ -47,4 +58,5 @@ SELECT
 FROM (SELECT iri, list(subject) AS described_as FROM described_as GROUP BY iri) AS ids
 LEFT JOIN declared USING (iri)
 LEFT JOIN labels USING (iri)
+LEFT JOIN comments USING (iri)
 ORDER BY iri

@@ -6,4 +6,4 @@ SELECT
     count(*) - count(m.lot) AS "new",
     count(m.antecedent) AS "by a pronoun or phrase"
 FROM (SELECT unnest(mentions) AS m FROM sentences)
-WHERE m.kind <> 'date'
+WHERE m.kind NOT IN ('date', 'phrase')

@@ -5,6 +5,7 @@ changed AS (FROM bag_digests ANTI JOIN before USING (bag, digest)),
 once AS (
     SELECT instances.* EXCLUDE (version, input), bag, digest
     FROM instances JOIN changed ON bag = md5_number_lower(head.entity || ' ' || tail.entity)
+    WHERE (vector IS NULL) = $by_checker
     QUALIFY row_number() OVER (PARTITION BY bag, key, head.first, tail.first ORDER BY document, start) = 1
 )
 SELECT *, row_number() OVER (PARTITION BY bag ORDER BY key, head.first, tail.first) - 1 AS place

@@ -12,7 +12,13 @@ import pytest
 import rattler
 
 FETCHED = Path(sys.prefix, "programs")
-CONDA_FORGE = {"curl": "curl", "initdb": "postgresql", "postgres": "postgresql", "weed": "seaweedfs"}
+CONDA_FORGE = {
+    "curl": "curl",
+    "initdb": "postgresql",
+    "postgres": "postgresql",
+    "weed": "seaweedfs",
+    "llama-server": "llama.cpp",
+}
 DEBIAN = {"virtuoso-t": "virtuoso-opensource-7-bin", "initdb": "postgresql", "postgres": "postgresql"}
 
 
@@ -27,7 +33,11 @@ def program(name):
             problem = f" conda-forge did not have it: {error}"
     if path := _find(name):
         return path
-    remedy = f"`apt-get install {DEBIAN.get(name, name)}`" if name != "weed" else "your package manager's seaweedfs"
+    remedy = (
+        f"`apt-get install {DEBIAN.get(name, name)}`"
+        if name not in ("weed", "llama-server")
+        else f"your package manager's {CONDA_FORGE[name]}"
+    )
     return missing(f"{name} is not installed. Get it with {remedy}.{problem}")
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
@@ -20,12 +21,14 @@ import torch
 
 from kgpop import Project
 from kgpop.annotate import pipeline
+from kgpop.annotate.chunks import noun_chunks
 from kgpop.annotate.documents import annotate
 from kgpop.kb import tables
 from kgpop.link.documents import link, list_mentions, texts_of
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
 from kgpop.link.minting import Minting
+from kgpop.link.schema import read_schema
 from kgpop.link.weights import shipped
 from kgpop.settings import Settings
 from kgpop.steps import erasure
@@ -149,7 +152,9 @@ class Kb:
         with self.workspace.writing():
             self.stage = tables.import_kb(self.workspace, self.settings)
         self.views = tables.views(self.workspace, self.stage)
-        self.index = KbIndex(self.read, lexicon(self.settings.language), shipped())
+        self.schema = read_schema(self.read(tables.SCHEMA))
+        chunker = partial(noun_chunks, self.settings.spacy_model)
+        self.index = KbIndex(self.read, lexicon(self.settings.language), shipped(), self.schema, chunker)
         self.minting = Minting("urn:new:", self.settings.new_entities)
 
     def read(self, name):

@@ -42,24 +42,11 @@ def aligned_relations(db: Engine, wanted: list[str] | None) -> list[Relation]:
     return list({r.iri: r for r in (by_name.get(name) or Relation(name, name, 0, [], []) for name in wanted)}.values())
 
 
-def plan_training(db: Engine, wanted: list[str] | None, *, min_facts: int) -> Plan:
-    """Take the wanted relations, or all of the KB's, that have enough aligned facts.
-
-    A sixth of the subjects are set aside. With few facts, further networks set aside other sixths, to calibrate only.
-    """
-    known = aligned_relations(db, wanted)
-    relations = sorted((relation for relation in known if relation.facts >= min_facts), key=lambda r: r.iri)
-    if not relations:
-        best = ", ".join(f"{r.label} ({r.facts})" for r in sorted(known, key=lambda r: -r.facts)[:5]) or "none"
-        raise InputError(
-            f"The KB aligns with too little of the corpus to learn from. A relation needs {min_facts} facts whose "
-            f"two entities share a sentence; the best have: {best}. Add documents about the KB's entities, add "
-            "facts or aliases to the KB, or check the IRIs in --relations."
-        )
-    lots = list(range(_LOTS))
+def plan_training(relations: list[Relation], left_out: list[Relation]) -> Plan:
+    """A sixth of the subjects are set aside. With few facts, further networks set aside other sixths, to calibrate."""
     count = min(_MAX_FOLDS, math.ceil(_ENOUGH_FOR_ONE_FOLD / max(1, sum(r.facts for r in relations))))
-    folds = [lots[start::6] for start in range(count)]
-    return Plan(relations, [relation for relation in known if relation not in relations], folds)
+    folds = [list(range(start, _LOTS, 6)) for start in range(count if relations else 0)]
+    return Plan(sorted(relations, key=lambda relation: relation.iri), left_out, folds)
 
 
 def read_wanted(path: Path | None) -> list[str] | None:

@@ -1,1 +1,1 @@
-"""The checker, an entailment model, and its deputy. They tell whether a sentence states a triple. A KB cannot."""
+"""The checker, an entailment model, and its deputy. They tell whether a sentence states a triple."""

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from kgpop.check.claims import Question
 from kgpop.errors import InputError
 from kgpop.models.device import Device, in_halves
-from kgpop.models.ragged import equal_sized
+from kgpop.models.ragged import equal_sized, offsets_of
 from kgpop.progress import track
 from kgpop.reader.pretrained import load_pretrained
 
@@ -21,12 +22,35 @@ _BATCH_TOKENS = 1024
 _FARTHEST = 48  # tokens; see _shorten_distances
 
 
-def entailments(questions: Sequence[Question], checker: str, device: Device) -> np.ndarray:
-    """The probability that each premise entails its claim."""
+def entailment_odds(questions: Sequence[Question], checker: str, device: Device) -> np.ndarray:
+    """The log odds that each premise entails its claim."""
     if not questions:
         return np.empty(0, np.float32)
     model, tokenizer, label = _load_checker(checker, device)
-    return read_all(questions, tokenizer, lambda batch, _: model(**batch).logits.float().softmax(1)[:, label], device)
+    others = [number for number in range(model.config.num_labels) if number != label]
+
+    def odds(batch: Any, _: Tensor) -> Tensor:
+        logits = model(**batch).logits.float()
+        return logits[:, label] - logits[:, others].logsumexp(1)
+
+    return read_all(questions, tokenizer, odds, device)
+
+
+@torch.inference_mode()
+def word_vectors(words: list[str], checker: str, device: Device) -> np.ndarray:
+    """A unit vector for each word, from the checker's embeddings of its pieces."""
+    model, tokenizer, _ = _load_checker(checker, device)
+    table = model.get_input_embeddings().weight
+    pieces = [ids or [0] for ids in tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]]
+    offsets = offsets_of(np.array(list(map(len, pieces))))[:-1]
+    rows = table[device.tensor(np.concatenate(pieces))].float() - _mean_embedding(checker, device)
+    means = F.embedding_bag(torch.arange(len(rows), device=device.name), rows, device.tensor(offsets))
+    return F.normalize(means, dim=1).cpu().numpy()
+
+
+@lru_cache(maxsize=2)
+def _mean_embedding(checker: str, device: Device) -> Tensor:
+    return _load_checker(checker, device)[0].get_input_embeddings().weight.mean(0, dtype=torch.float32)
 
 
 def read_all(
@@ -65,7 +89,7 @@ def prepare(model: Any, device: Device) -> Any:
     return model.to(device.name, device.dtype).eval()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _load_checker(name: str, device: Device) -> tuple[Any, Any, int]:
     model, tokenizer = load_pretrained("checker", name, "AutoModelForSequenceClassification")
     labels = {label.lower(): int(number) for number, label in model.config.id2label.items()}

@@ -23,6 +23,8 @@ for command in (
     running.forget,
     running.rollback,
     running.schedule,
+    reading.extract,
+    reading.score,
     reading.status,
     reading.query,
     reading.explain,

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -83,7 +84,7 @@ def status(found: Status) -> None:
     )
 
 
-def preview(found: Preview, needed: int) -> None:
+def preview(found: Preview, price: float) -> None:
     print("Files:", ", ".join(f"{count:,} {_text(kind)}" for kind, count in found.files.items()))
     print(
         f"Read {found.files_read:,} of {sum(found.files.values()):,} files, which hold {found.documents:,} documents."
@@ -94,15 +95,39 @@ def preview(found: Preview, needed: int) -> None:
         print(f"  {_text(note)}")
     linked, mentions = found.links["linked to the KB"], found.links["mentions"]
     print(f"In a sample of {found.share:.1%} of the text, {linked:,} of {mentions:,} mentions link to the KB.\n")
-    rows = [[r["label"], r["aligned"], r["expected"], "yes" if r["is_enough"] else "no"] for r in found.relations]
-    table(["relation", "aligned facts in the sample", "expected in all", "enough"], rows[:_RELATIONS_SHOWN])
-    if len(rows) > _RELATIONS_SHOWN:
-        print(f"And {len(rows) - _RELATIONS_SHOWN:,} more relations.")
+    shown = found.relations[:_RELATIONS_SHOWN]
+    rows = [[r["label"], r["aligned"], r["expected"], r["reader"] or "left out"] for r in shown]
+    table(["relation", "aligned facts in the sample", "expected in all", "read by"], rows)
+    if len(found.relations) > len(shown):
+        print(f"And {len(found.relations) - len(shown):,} more relations.")
+    for relation in (relation for relation in shown if relation["claims"]):
+        print(_text(f"{relation['label']}: {relation['claims'][0]}").join("\n\n"), end="")
+        for example in relation["examples"]:
+            print(_text("  {confidence:.2f}  {claim}  <-  {text}".format(**example)))
+        if not relation["examples"]:
+            print("  It accepts no sentence of the sample.")
     _unlinked(found.unlinked)
-    enough = sum(relation["is_enough"] for relation in found.relations)
-    print(f"\n{enough:,} of {len(rows):,} relations should have the {needed} aligned facts that training needs.")
-    if not enough:
-        print("Add documents about the KB's entities, add facts or aliases to the KB, or run with --model.")
+    print()
+    if found.cost:
+        print(found.cost)
+    if found.cost and found.cost.server_questions:
+        tokens = found.cost.server_tokens
+        bill = f", which cost about {tokens * price / 1e6:,.2f}" if price else "; set checker_price to see their cost"
+        print(f"The server will get about {found.cost.server_questions:,} questions and {tokens:,} tokens{bill}.")
+    readers = Counter(relation["reader"] for relation in found.relations)
+    print(
+        _text(
+            found.refusal
+            or f"The networks would read {readers['networks']:,} relations, and the checker {readers['checker']:,}."
+        )
+    )
+
+
+def facts(found: list[dict[str, Any]]) -> None:
+    columns = ["subject_label", "predicate_label", "object_label"]
+    ordered = sorted(found, key=lambda fact: (fact["evidence"][0]["start"], -fact["confidence"]))
+    rows = ([*map(fact.get, columns), f"{fact['confidence']:.2f}", fact["status"]] for fact in ordered)
+    table(["subject", "relation", "object", "confidence", "status"], rows)
 
 
 def explanation(found: Explanation) -> None:

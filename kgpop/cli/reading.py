@@ -2,6 +2,8 @@
 
 import json
 import sys
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -23,6 +25,40 @@ _MEDIA = {
 def status(workspace: options.Workspace = None) -> None:
     """Show the counts, model, recent runs, conflicts and skips."""
     display.status(kgpop.Project(workspace=workspace).status())
+
+
+def extract(
+    text: Annotated[str, Argument(help="The text, or - to read it from standard input.")],
+    format: Annotated[Literal["table", "jsonl"], Option()] = "table",
+    min_confidence: Annotated[
+        float | None, Option(min=0, max=1, help="A lower one adds unpublished candidates.")
+    ] = None,
+    kb: options.Kb = None,
+    relations: options.Relations = None,
+    model: options.Model = None,
+    workspace: options.Workspace = None,
+) -> None:
+    """Show the facts that the project finds in one text. Nothing is stored."""
+    project = kgpop.Project(workspace=workspace, kb=kb, relations=relations, model=model)
+    given = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+    facts = project.extract(given, min_confidence=min_confidence)
+    if format == "jsonl":
+        sys.stdout.writelines(f"{json.dumps(fact)}\n" for fact in facts)
+    else:
+        display.facts(facts)
+
+
+def score(
+    labels: Annotated[Path, Argument(help="A table of true facts: subject, relation, object and perhaps document.")],
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    workspace: options.Workspace = None,
+) -> None:
+    """Give the graph's precision, recall and F1 for each relation, against your own labelled facts."""
+    rows = list(map(asdict, kgpop.Project(workspace=workspace).score(labels)))
+    if as_json:
+        sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)
+    else:
+        display.table(list(rows[0]), (list(row.values()) for row in rows))
 
 
 def query(

@@ -19,17 +19,28 @@ def demo(
     display.summary(project.run(), project.settings.workspace)
 
 
-def init(corpus: options.Corpus = None, kb: options.Kb = None) -> None:
+def init(
+    corpus: options.Corpus = None,
+    kb: options.Kb = None,
+    starter: Annotated[
+        bool, Option("--starter", help="Write schema.ttl, for people, organisations and places. Implied without --kb.")
+    ] = False,
+) -> None:
     """Write a commented kgpop.toml for your paths."""
-    print(f"Wrote {kgpop.Project(corpus=corpus, kb=kb).init()}. Try it with `kgpop check`.")
+    print(f"Wrote {kgpop.Project(corpus=corpus, kb=kb).init(starter=starter)}. Try it with `kgpop check`.")
 
 
-def check(corpus: options.Corpus = None, kb: options.Kb = None, relations: options.Relations = None) -> None:
-    """Show what a run would read, link and learn. Tries a sample, and exits with 1 if it could not train."""
-    project = kgpop.Project(corpus=corpus, kb=kb, relations=relations)
+def check(
+    corpus: options.Corpus = None,
+    kb: options.Kb = None,
+    relations: options.Relations = None,
+    model: options.Model = None,
+) -> None:
+    """Show what a run would read, link and find, and how long it would take. Exits with 1 if it would be refused."""
+    project = kgpop.Project(corpus=corpus, kb=kb, relations=relations, model=model)
     found = project.check()
-    display.preview(found, project.settings.min_aligned_facts)
-    raise Exit(0 if found.can_train else 1)
+    display.preview(found, project.settings.checker_price)
+    raise Exit(1 if found.refusal else 0)
 
 
 def run(

@@ -119,6 +119,7 @@ def _read(
     columns = {name: pairs[name].take(rows) for name in ("input", "head_at", "tail_at")} | {
         "readings": pa.LargeListArray.from_arrays(offsets_of(counts), readings),
         "keywords": pa.LargeListArray.from_arrays(offsets_of((keywords >= 0).sum(1)), keywords[keywords >= 0]),
+        "kinds": pa.nulls(len(rows), pa.list_(pa.string())),
         "vector": pa.Array.from_buffers(pa.binary(width), len(rows), [None, pa.py_buffer(vectors)]),
     }
     return pa.table(columns)

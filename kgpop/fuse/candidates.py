@@ -24,14 +24,20 @@ def judge(db: Engine, relations: list[Relation], hidden_lots: list[int]) -> pa.T
     return db.table("judged")
 
 
-def fuse(db: Engine, relations: list[Relation], fuser: Fuser) -> pa.RecordBatchReader:
-    """Return the engine's `candidates` as rows of sql/features.sql, with a `confidence` in place of the features."""
+def fuse(db: Engine, relations: list[Relation], fuser: Fuser | None) -> pa.RecordBatchReader:
+    """Return the engine's `candidates` as rows of sql/features.sql, with a `confidence` in place of the features.
+
+    The fuser has weights for the first relations. The others' scores are the checker's, and calibrated already.
+    """
     _make_features(db, relations, [])
     features = db.scan("features")
     schema = pa.schema([*(f for f in features.schema if not f.name.startswith("x_")), ("confidence", pa.float64())])
 
     def fused(batch: pa.RecordBatch) -> pa.RecordBatch:
-        confidence = fuser.confidence(batch) * np.where(batch["is_stranger"], _STRANGER, 1)
+        confidence = batch["score"].to_numpy().astype(np.float64).round(4)
+        if fuser:
+            own = batch.filter(is_own := batch["relation"].to_numpy() < len(fuser.weights))
+            confidence[is_own] = fuser.confidence(own) * np.where(own["is_stranger"], _STRANGER, 1)
         return (
             batch.append_column("confidence", pa.array(confidence))
             .select(schema.names)

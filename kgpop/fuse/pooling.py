@@ -15,15 +15,16 @@ from kgpop.workspace.engine import Engine
 POOLED = pa.schema([("bag", pa.uint64()), ("relation", pa.int16()), ("pooled", pa.float32()), ("lead", pa.int64())])
 
 
-def score_bags(db: Engine, networks: Networks, device: Device, *, version: str = "") -> pa.RecordBatchReader:
-    """Return the rows of sql/candidates.sql for the engine's `instances`.
+def score_bags(db: Engine, networks: Networks | None, device: Device, *, version: str = "") -> pa.RecordBatchReader:
+    """Return the rows of sql/candidates.sql for the `instances` that the networks read, or else the checker.
 
-    Bags that are unchanged in its `before`, which has those rows from the same `version` of the networks, keep them.
+    Bags that are unchanged in the engine's `before`, which has those rows from the same `version`, keep them.
     """
-    db.create("bag_digests", networks=version)
-    db.create("members", cap=MAX_BAG)
+    db.create("bag_digests", networks=version, by_checker=networks is None)
+    db.create("members", cap=MAX_BAG, by_checker=networks is None)
     db.create("support", stated=STATED)
-    db.attach_batches("pooled", POOLED, (pool(bags, networks, device) for bags in db.stream("bags")))
+    pooled = (pool(bags, networks, device) for bags in db.stream("bags")) if networks else db.stream("best_places")
+    db.attach_batches("pooled", POOLED, (batch.cast(POOLED) for batch in pooled))
     return db.stream("candidates", stated=STATED)
 
 
@@ -47,4 +48,4 @@ def pool(bags: pa.RecordBatch, networks: Networks, device: Device) -> pa.RecordB
     picks = networks.selector.pick(evidence, probabilities, offsets_of(counts), relation[:, None], device)
     return pa.record_batch(
         [bags["bag"].take(bag), relation, scores[bag, relation], flat_places[picks[:, 0]]], POOLED.names
-    ).cast(POOLED)
+    )

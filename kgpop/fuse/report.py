@@ -8,9 +8,11 @@ import pyarrow as pa
 lazy from matplotlib.figure import Figure
 
 from kgpop.bags.relations import Plan
+from kgpop.check.relations import CheckedRelation
 from kgpop.markdown import table
 
 _THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
+_BASES = "## What each confidence rests on"
 _BINS = np.linspace(0.1, 1, 10)
 
 
@@ -36,10 +38,20 @@ def write_report(folder: Path, plan: Plan, judged: pa.Table, confidences: np.nda
         "Mentions in the training corpus, in sentences with two entities or more.",
         table(list(linking), [list(linking.values())]),
     ]
-    if plan.left_out:
-        sections += ["## Left out", table(["relation", "aligned facts"], [[r.label, r.facts] for r in plan.left_out])]
     (folder / "report.md").write_text("\n\n".join(sections) + "\n", "utf-8")
     _plot_reliability(folder / "reliability.png", confidences, right)
+
+
+def add_bases(folder: Path, plan: Plan, checked: list[CheckedRelation]) -> None:
+    """End report.md with who reads each relation, and what its confidence rests on."""
+    path = folder / "report.md"
+    opening = path.read_text("utf-8").partition(_BASES)[0].strip() if plan.relations else "# Model report"
+    rows = [[r.label, "networks", f"{r.facts:,} aligned facts, some of them set aside", ""] for r in plan.relations]
+    rows += [[one.label, "checker", one.basis, " ".join(one.claims)] for one in checked]
+    sections = [opening, _BASES, table(["relation", "read by", "its confidence rests on", "claims"], rows)]
+    if plan.left_out:
+        sections += ["## Left out", table(["relation", "aligned facts"], [[r.label, r.facts] for r in plan.left_out])]
+    path.write_text("\n\n".join(sections) + "\n", "utf-8")
 
 
 def _plot_reliability(path: Path, confidences: np.ndarray, right: np.ndarray) -> None:

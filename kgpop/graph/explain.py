@@ -5,6 +5,7 @@ from typing import Any
 
 from kgpop.dates import DATE_IRI
 from kgpop.errors import InputError
+from kgpop.graph.missing import why_missing
 from kgpop.graph.snapshot import SnapshotFiles
 
 _REASONS = {
@@ -64,10 +65,8 @@ def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> 
         db.alias("explained", "chosen")
         rows = sorted(db.rows("cited"), key=lambda row: (-row["confidence"], row["subject"], row["object"]))
     if not rows:
-        raise InputError(
-            f"({subject}, {predicate}, {object}) is not published: no sentence was read as stating it with a "
-            "confidence of 0.1 or more. Check the names, or list candidates with `kgpop export --min-confidence 0.1`."
-        )
+        reason = why_missing(files, *(part.strip("<>") for part in (subject, predicate, object)))
+        raise InputError(f"({subject}, {predicate}, {object}) is not published. {reason}")
     return [_explanation(row, files.snapshot.settings["min_confidence"]) for row in rows]
 
 

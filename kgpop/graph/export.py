@@ -13,6 +13,7 @@ from kgpop.graph.snapshot import SnapshotFiles, as_text
 from kgpop.graph.spreadsheet import write_csv
 from kgpop.graph.vocabulary import PREFIXES, ExportFormat
 from kgpop.locations import stream_parquet
+from kgpop.workspace.engine import Engine
 
 FORMATS = get_args(ExportFormat)
 TABLES = ("jsonl", "csv", "parquet")
@@ -35,8 +36,13 @@ def facts(files: SnapshotFiles, min_confidence: float | None) -> Iterator[dict[s
     """Yield each fact as the dictionary that a line of the JSON Lines export holds."""
     with files.engine() as db:
         files.choose(db, min_confidence)
-        for row in (row for batch in db.stream("exported") for row in batch.to_pylist()):
-            yield _without_nulls(row) | {"evidence": list(map(_without_nulls, row["evidence"]))}
+        yield from rows(db)
+
+
+def rows(db: Engine) -> Iterator[dict[str, Any]]:
+    """The same for an engine's `cited`."""
+    for row in (row for batch in db.stream("exported") for row in batch.to_pylist()):
+        yield _without_nulls(row) | {"evidence": list(map(_without_nulls, row["evidence"]))}
 
 
 def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:
@@ -62,8 +68,8 @@ def export_mentions(batches: pa.RecordBatchReader, format: str, output: BinaryIO
         _write_lines(mentions(batches), output)
 
 
-def _write_lines(rows: Iterable[dict[str, Any]], output: BinaryIO) -> None:
-    output.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
+def _write_lines(lines: Iterable[dict[str, Any]], output: BinaryIO) -> None:
+    output.writelines(f"{json.dumps(row)}\n".encode() for row in lines)
 
 
 def export(files: SnapshotFiles, format: str, min_confidence: float | None, output: BinaryIO) -> None:
@@ -71,8 +77,8 @@ def export(files: SnapshotFiles, format: str, min_confidence: float | None, outp
     if format == "jsonl":
         _write_lines(facts(files, min_confidence), output)
     elif format == "csv":
-        rows = facts(files, min_confidence)
-        cells = ([*map(row.get, _COLUMNS), *map(row["evidence"][0].get, _LEAD_COLUMNS)] for row in rows)
+        found = facts(files, min_confidence)
+        cells = ([*map(row.get, _COLUMNS), *map(row["evidence"][0].get, _LEAD_COLUMNS)] for row in found)
         write_csv([*_COLUMNS, *_LEAD_COLUMNS], cells, output)
     elif format != "parquet" and min_confidence is None:
         _write_rdf(files.lines(), format, output)

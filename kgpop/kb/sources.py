@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow as pa
 from kgpop import tables
 from kgpop.errors import InputError
 from kgpop.files import extension
-from kgpop.kb import obo, rdf, spreadsheets
+from kgpop.kb import descriptions, obo, rdf, spreadsheets
 from kgpop.kb.notes import Notes
 from kgpop.locations import check_reachable, is_remote
 from kgpop.settings import Settings
@@ -29,12 +29,15 @@ _BATCH = 100_000
 _FORMATS = ".ttl, .nt, .nq, .trig, .rdf, .owl, .jsonld, .obo, .csv, .tsv or .xlsx"
 
 
-def find_files(kb: list[Path | str]) -> list[Path]:
+def find_files(settings: Settings) -> list[Path]:
     """Return the given files, and the KB files in the given folders. An endpoint's URL is passed over."""
-    if not kb:
-        raise InputError("No seed KB is set. Pass --kb an RDF file, a table or an endpoint, or set it in kgpop.toml.")
+    if not (settings.kb or settings.descriptions):
+        raise InputError(
+            "No seed KB is set. Pass --kb an RDF file, a table or an endpoint, describe the relations in kgpop.toml, "
+            "or start from `kgpop init --starter`."
+        )
     files = []
-    for path in (path for path in kb if not isinstance(path, str)):
+    for path in (path for path in settings.kb if not isinstance(path, str)):
         check_reachable(path)
         if not path.exists():
             raise InputError(f"The KB path {path} does not exist. Check --kb.")
@@ -55,7 +58,8 @@ def read_quads(files: list[Path], settings: Settings, notes: Notes) -> pa.Record
         return obo.read(path, notes) if extension(path) == ".obo" else rdf.read(path, notes)
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for quads in map(rows, files):
+        described = (descriptions.read(*one, settings) for one in settings.descriptions.items())
+        for quads in chain(map(rows, files), described):
             while batch := list(islice(quads, _BATCH)):
                 yield pa.record_batch(list(zip(*batch, strict=True)), schema=QUADS)
 

@@ -1,4 +1,4 @@
-"""Read a KB's tables: one with a fact in each row, or one with an entity in each row and a relation in each column."""
+"""Read a KB's tables: each row is a fact, a relation's description, or an entity with a relation in each column."""
 
 import re
 import unicodedata
@@ -10,12 +10,12 @@ from urllib.parse import quote
 
 from kgpop.dates import parse_date
 from kgpop.errors import InputError
-from kgpop.kb import columns
+from kgpop.kb import columns, descriptions
 from kgpop.kb.cells import iri_in, shape
-from kgpop.kb.columns import Entities, Facts
+from kgpop.kb.columns import Entities, Facts, Layout, Relations
 from kgpop.kb.notes import Notes
 from kgpop.kb.rdf import Quad
-from kgpop.settings import Settings
+from kgpop.settings import Described, Settings
 from kgpop.tables import Row, Unread, column_key, read_table
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -59,15 +59,16 @@ class _Table:
     def __init__(self, settings: Settings, notes: Notes) -> None:
         self._base, self._order, self._named = f"{settings.base_iri}kb/", settings.date_order, set[str]()
         self._predicates = {role: getattr(settings, f"{role}_predicates") for role in _OF_AN_ENTITY}
-        self._notes, self._described = notes, set[str]()
-        self._layouts: dict[str, Facts | Entities | None] = {}  # by sheet
+        self._settings, self._notes, self._described = settings, notes, set[str]()
+        self._layouts: dict[str, Layout | None] = {}  # by sheet
         self._shapes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # by sheet and relation
         self._role, self._holds = cache(self._find_role), cache(self._commonest_kind)
 
     def survey(self, row: Row) -> list[Quad]:
         if row.sheet not in self._layouts:
             self._layouts[row.sheet] = columns.understand(row.cells)
-        for relation, value in self._parts(row)[2]:
+        is_of_relations = isinstance(self._layouts[row.sheet], Relations)
+        for relation, value in () if is_of_relations else self._parts(row)[2]:
             if (found := shape(value)) != "nothing":
                 self._shapes[row.sheet, relation][_HOLDS.get(found, found)] += 1
         return []
@@ -78,12 +79,15 @@ class _Table:
             self._describe(row)
         for cell in row.unnamed:
             self._notes.leave_out(row.sheet, "cells under no heading", f'"{cell}"', "Give their column one.")
+        layout = self._layouts[row.sheet]
+        assert layout
+        if isinstance(layout, Relations):
+            yield from self._relation(row, layout)
+            return
         name, id_, values = self._parts(row)
         if _TOTAL.fullmatch(name) and not id_ and all(shape(value) in ("number", "year") for _, value in values):
             self._notes.leave_out(row.sheet, "rows of totals", f'"{name}"')
             return
-        layout = self._layouts[row.sheet]
-        assert layout
         if isinstance(layout, Facts):
             subject = None if shape(name) == "nothing" else (yield from self._node(name, "name"))
         else:
@@ -97,11 +101,20 @@ class _Table:
         for relation, value in values:
             yield from self._fact(row.sheet, subject, relation, value)
 
+    def _relation(self, row: Row, layout: Relations) -> Iterator[Quad]:
+        cells = {part: _plain(row.cells.get(column, "")) for part, column in layout._asdict().items()}
+        if not (name := cells.pop("name") or cells["iri"]):
+            raise ValueError("a relation needs a name")
+        traits = {
+            trait: cells[trait].lower() in ("yes", "y", "true", "1", "x") for trait in ("symmetric", "functional")
+        }
+        return descriptions.read(name, Described.model_validate(cells | traits), self._settings)
+
     def _parts(self, row: Row) -> tuple[str, str, list[tuple[str, str]]]:
         """The name and the id of a row's subject, and its relations with their values."""
-        cells = {name: " ".join(unicodedata.normalize("NFC", cell).split()) for name, cell in row.cells.items()}
+        cells = {name: _plain(cell) for name, cell in row.cells.items()}
         layout = self._layouts[row.sheet]
-        assert layout
+        assert isinstance(layout, Facts | Entities)
         if isinstance(layout, Facts):
             subject, relation, value = (cells[column] for column in layout)
             if not (subject and relation and value):
@@ -138,6 +151,9 @@ class _Table:
         if isinstance(layout, Facts):
             add(row.sheet, "a fact in each row")
             roles = {column: f"the {part}" for part, column in layout._asdict().items()}
+        elif isinstance(layout, Relations):
+            add(row.sheet, "a relation in each row")
+            roles = {column: f"its {part}" for part, column in reversed(layout._asdict().items())}
         else:
             add(row.sheet, "an entity in each row" + f', of the type "{layout.type}"' * bool(layout.type))
             roles = dict.fromkeys(layout.name, "the name") | {layout.id: "the id"}
@@ -180,6 +196,10 @@ class _Table:
 
     def _minted(self, name: str, kind: str) -> str:
         return f"{self._base}{kind}/{quote(name, safe='')}"
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
 def _reason_to_leave_out(relation: str, found: str, holds: str) -> tuple[str, str] | None:

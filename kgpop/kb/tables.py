@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kgpop import tables
@@ -17,18 +18,18 @@ from kgpop.workspace.keys import files_key, key
 lazy from kgpop.kb.endpoint import download
 
 TABLES = ["kb_triples", "kb_facts", "kb_names", "kb_classes", "kb_properties", "kb_entities"]  # each uses those before
-NOTES = "kb_notes"  # stored beside them
-_VERSION = 2  # raised when the same sources give other tables
-_READ_WITH = {"language", "base_iri", "date_order", "legacy_encoding"}
+SCHEMA, NOTES = "kb_schema", "kb_notes"  # stored beside them
+_VERSION = 3  # raised when the same sources give other tables
+_READ_WITH = {"language", "base_iri", "date_order", "legacy_encoding", "descriptions"}
 _READ_WITH |= {name for name in Settings.model_fields if name.endswith("_predicates")}
 
 
 def import_kb(workspace: Workspace, settings: Settings) -> str:
     """Store the KB's tables unless the workspace has them, and return the stage that holds them."""
-    given, copies = find_files(settings.kb), _downloaded(workspace, settings)
+    given, copies = find_files(settings), _downloaded(workspace, settings)
     files, values = [*given, *copies.values()], settings.model_dump(include=_READ_WITH)
     shards, stage = workspace.shards, f"kb-{key(_VERSION, files_key(files), values)}"
-    if shards.exists(stage, TABLES[-1]):
+    if shards.exists(stage, SCHEMA):
         return stage
     notes = Notes({str(path): url for url, path in copies.items()})
     with pq.ParquetWriter(quads := workspace.scratch / "kb.parquet", QUADS) as writer:
@@ -40,17 +41,20 @@ def import_kb(workspace: Workspace, settings: Settings) -> str:
         for row in db.rows("kb_left_out"):
             notes.add("The KB", f"left out {row['what']} ({row['count']:,}): {row['examples']}.", is_loss=True)
         shards.write(stage, NOTES, notes.table())
-        db.create("kb_same", has_tables=any(extension(path) in tables.EXTENSIONS for path in files), **values)
+        has_tables = bool(settings.descriptions) or any(extension(path) in tables.EXTENSIONS for path in files)
+        db.create("kb_same", has_tables=has_tables, **values)
         _refuse_unclear_names(db)
         for name in TABLES:
             shards.write(stage, name, db.stream(name, **values))
             db.attach(**{name: shards.path(stage, name)})
-            if name == "kb_names" and not shards.read(stage, name, ["is_label"]).num_rows:
-                raise InputError(
-                    f"The KB ({', '.join(map(str, settings.kb))}) names no entity. "
-                    "Give its entities an rdfs:label, or set label_predicates."
-                    + "".join(f"\n  {note}" for note in read_notes(workspace, stage) if note.is_loss)
-                )
+        schema = db.table(SCHEMA)
+        if not db.count("kb_names") and (db.count("kb_facts") or not len(schema)):
+            raise InputError(
+                f"The KB ({', '.join(map(str, settings.kb))}) names no entity. "
+                "Give its entities an rdfs:label, or set label_predicates."
+                + "".join(f"\n  {note}" for note in read_notes(workspace, stage) if note.is_loss)
+            )
+        shards.write(stage, SCHEMA, schema)
     return stage
 
 
@@ -58,6 +62,11 @@ def read_notes(workspace: Workspace, stage: str) -> list[Note]:
     """How each sheet and column was understood, and what was left out."""
     rows = workspace.shards.read(stage, NOTES).to_pylist() if workspace.shards.exists(stage, NOTES) else []
     return [Note(**row) for row in rows]
+
+
+def stored_schema(workspace: Workspace, stage: str) -> pa.Table:
+    """The rows of sql/kb_schema.sql. A KB that an earlier release stored has none."""
+    return workspace.shards.read(stage, SCHEMA) if workspace.shards.exists(stage, SCHEMA) else pa.table({})
 
 
 def views(workspace: Workspace, stage: str) -> dict[str, Any]:

@@ -32,7 +32,9 @@ def name_digests(index: KbIndex) -> pa.Table:
         _digest(repr((terms.bearers[key], [(described[name.entity], name.is_label, name.text) for name in names])))
         for key, names in terms.by_stems.items()
     )
-    everywhere = repr((index.has_dates, terms.is_terminology))  # the empty key stands for what bears on every document
+    everywhere = repr(
+        (index.has_dates, bool(index.chunker), terms.is_terminology)
+    )  # the empty key stands for what bears on every document
     keys = ["", *index.names, *(_TERM + key for key in terms.by_stems)]
     return pa.table({"key": keys, "digest": [everywhere, *digests, *of_terms]})
 

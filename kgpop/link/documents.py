@@ -1,6 +1,7 @@
 """Link a shard of documents, and keep the sentences that mention two entities or more."""
 
 import hashlib
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import batched, groupby
@@ -17,6 +18,7 @@ from kgpop.link.english.anaphora import add_anaphors
 from kgpop.link.english.names import find_names
 from kgpop.link.index import KbIndex
 from kgpop.link.minting import Minting
+from kgpop.link.phrases import add_phrases
 from kgpop.link.referents import group_names
 from kgpop.link.text import Mention, Referent, Text
 from kgpop.titles import IN_TITLE
@@ -96,12 +98,17 @@ def _is_entity(referent: Referent, index: KbIndex) -> bool:
     if not referent.kind and " " not in referent.name and not referent.name[-3:].islower() and not referent.is_topic:
         return False  # an acronym or a symbol that neither NER nor the text explains
     words = index.lexicon.words
-    is_plain = all(word in words["titles"] or word in words["suffixes"] for word in referent.keys[0].split())
+    parts, head = referent.keys[0].split(), re.split(" (?:of|for) ", referent.keys[0])[0].rpartition(" ")[2]
+    is_plain = (
+        all(word in words["titles"] or word in words["suffixes"] for word in parts) or "".join(parts) in words["legal"]
+    )
+    is_plain |= head in words["posts"] and referent.kind != "work" and not referent.is_topic  # "Managing Director"
     return not is_plain and referent.keys[0] not in index.lexicon.sort_of and referent.certainty >= _SURELY_NEW
 
 
 def _sentences(row: dict[str, Any], text: Text, index: KbIndex, minting: Minting) -> Iterator[dict[str, Any]]:
     mentions = find_mentions(text, index)
+    mentions = add_phrases(text, mentions, index.chunker) if index.chunker else mentions
     entities: dict[Referent | None, dict[str, Any]] = {}
     for number, grouped in groupby(mentions, lambda mention: mention.sentence):
         inside, (first, last) = list(grouped), text.sentences[number]
@@ -111,7 +118,7 @@ def _sentences(row: dict[str, Any], text: Text, index: KbIndex, minting: Minting
             if referent and referent not in entities:
                 entity = entities[referent] = _entity(referent, text, index, minting)
                 entity["shown"] = _hash(
-                    repr([entity[name] for name in ("entity", "kind", "cues", "types", "is_wanted")])
+                    repr([entity[name] for name in ("entity", "label", "kind", "sort", "cues", "types", "is_wanted")])
                 )
         lists = assertion.lists(text, inside)
         marks = (
@@ -131,9 +138,9 @@ def _sentences(row: dict[str, Any], text: Text, index: KbIndex, minting: Minting
             "document": text.id,
             "start": (start := text.layout.stored(text.starts[first])),
             "page": bisect_right(row["pages"], start) or None if row.get("pages") else None,
-            "text": text.text[text.starts[first] : text.ends[last - 1]],
-            "key": (key := _hash(" ".join(words))),
-            "input": _hash(repr((key, shown, marks))),
+            "text": (written := text.text[text.starts[first] : text.ends[last - 1]]),
+            "key": _hash(" ".join(words)),
+            "input": _hash(repr((written.split(), shown, marks))),
             "words": words,
             "starts": [at + shift for at in text.starts[first:last]]
             if (shift := start - text.starts[first])

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import cache, cached_property
@@ -16,6 +16,8 @@ from kgpop.dates import DATE_IRI
 from kgpop.link.entities import Entity, Name, read_entities, rows_of
 from kgpop.link.lexicon import Lexicon
 from kgpop.link.names import name_key, split_qualifier
+from kgpop.link.phrases import Chunker
+from kgpop.link.schema import Description
 from kgpop.link.terms import Terms
 from kgpop.link.weights import Linker
 
@@ -28,7 +30,14 @@ _CONTAINERS = frozenset({"country", "region", "district"})
 class KbIndex:
     """Entities by name."""
 
-    def __init__(self, read: Callable[[str], pa.Table], lexicon: Lexicon, linker: Linker) -> None:
+    def __init__(
+        self,
+        read: Callable[[str], pa.Table],
+        lexicon: Lexicon,
+        linker: Linker,
+        schema: Sequence[Description] = (),
+        chunker: Chunker | None = None,
+    ) -> None:
         self.lexicon = lexicon
         self._hidden_lots: frozenset[int] = frozenset()
         self.entities = {entity.iri: entity for entity in read_entities(read, lexicon)}
@@ -43,7 +52,11 @@ class KbIndex:
                     self._add(Name(entity, bare, False))
         self._word_uses = Counter(word for key in self.names for word in key.split())
         facts = read("kb_facts")
-        self.has_dates = bool(pc.any(pc.starts_with(facts["object"], DATE_IRI)).as_py())
+        roles = [role for relation in schema for role in (relation.subject, relation.object)]
+        self.has_dates = any("date" in role.kinds for role in roles) or bool(
+            pc.any(pc.starts_with(facts["object"], DATE_IRI)).as_py()
+        )
+        self.chunker = chunker if lexicon.english and any(role.is_open for role in roles) else None
         for subject, value in rows_of(facts, "subject", "object"):
             if subject in self.entities and value in self.entities:
                 self.entities[subject].objects.append(self.entities[value])

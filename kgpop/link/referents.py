@@ -183,6 +183,13 @@ class _Grouper:
         """Whose other name a mention is, as in "Ann Roe (born Anna Rowe)" and "Acme, also known as Acme Tools"."""
         if not previous or previous.sentence != mention.sentence or mention.first - previous.last > _ALIAS_TOKENS:
             return None
+        between, is_closed = (
+            self.text.words[previous.last : mention.first],
+            ")" in self.text.words[mention.last : mention.last + 2],
+        )
+        if between[:1] == ["("] and not "".join(between).strip("(\"'“‘") and is_closed and self._is_acronym(mention):
+            is_a_group = previous.referent and previous.referent.kind == "organisation" and mention.label != "GPE"
+            return previous.referent if is_a_group else None  # as with a ticker, whose letters need not be initials
         is_alias = _ALIAS.fullmatch(" ".join(self.text.words[previous.last : mention.first]))
         is_person = bool(previous.referent and previous.referent.kind == "person")
         return previous.referent if is_alias and previous.form == "name" and (previous.is_topic or is_person) else None

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import expit
 
 from kgpop.check.claims import Question
 from kgpop.check.deputy import Answers, Deputy
-from kgpop.check.entailment import entailments
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse import checking
 from kgpop.fuse.candidates import fuse, judge
@@ -79,7 +79,7 @@ def audit(fold: Fold) -> None:
     answers: Answers = {}
 
     def ask(questions: Sequence[Question]) -> np.ndarray:
-        given = entailments(questions, settings.checker, job.device)
+        given = expit(job.checker().odds(questions))
         answers.update(zip(questions, given.tolist(), strict=True))
         return given
 

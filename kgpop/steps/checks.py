@@ -1,13 +1,15 @@
 """Put a snapshot's doubtful candidates to the checker, in shards that workers can share and a rerun can resume."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 
+import numpy as np
 import pyarrow as pa
+from scipy.special import expit
 
 from kgpop.bags.relations import Relation, relations_table
+from kgpop.check.claims import Question
 from kgpop.fuse import checking
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.locations import write_parquet
@@ -17,7 +19,6 @@ from kgpop.workspace.engine import Engine
 from kgpop.workspace.keys import key
 from kgpop.workspace.schemas import CHECKS
 lazy from kgpop.check.deputy import Deputy
-lazy from kgpop.check.entailment import entailments
 
 STAGE = "checks"
 _DOUBTS = "doubts"
@@ -38,13 +39,25 @@ def list_doubts(job: Job, draft: Snapshot) -> list[str]:
 
 
 def check_shard(job: Job, shard: str) -> None:
-    """The model's deputy answers, unless it learned from another checker or other claims."""
-    shards, relations, deputy = job.workspace.shards, job.relations, Deputy.load(job.model_folder)
-    if deputy and deputy.stands_for == job.checker_key(relations):
-        ask = partial(deputy.entailments, device=job.device)
-    else:
-        ask = partial(entailments, checker=job.settings.checker, device=job.device)
-    shards.write(STAGE, shard, checking.check(shards.read(_DOUBTS, shard), job.templates(relations), ask))
+    job.workspace.shards.write(STAGE, shard, check(job, job.workspace.shards.read(_DOUBTS, shard)))
+
+
+def check(job: Job, doubtful: pa.Table) -> pa.Table:
+    """The model's deputy answers, unless it learned from another checker or other claims, or there is a server."""
+    deputy = Deputy.load(job.model_folder)
+
+    def ask(questions: Sequence[Question]) -> np.ndarray:
+        if deputy and deputy.stands_for == job.checker_key(job.learned) and not job.settings.checker_url:
+            return deputy.entailments(questions, job.device)
+        return expit(job.checker().best_odds(questions)) if questions else np.empty(0)
+
+    return checking.check(doubtful, job.templates(job.learned), ask)
+
+
+def sure_scores(job: Job) -> list[float]:
+    """For each relation, the score from which a candidate needs no check. What the checker read needs none."""
+    own = checking.load_sure(job.model_folder) if job.settings.active_checker and job.learned else []
+    return own + [0.0] * (len(job.relations) - len(own))
 
 
 def collect(job: Job, draft: Snapshot, shards: list[str]) -> None:
@@ -72,6 +85,5 @@ def _doubtful(job: Job, draft: Snapshot) -> Iterator[Engine]:
     files = SnapshotFiles(job.workspace, draft)
     before = str(SnapshotFiles(job.workspace, job.previous).checks) if job.previous else CHECKS.empty_table()
     with job.engine(fused=str(files.fused), candidates=str(files.candidates), before=before) as db:
-        sure = checking.load_sure(job.model_folder) if job.settings.active_checker else [0.0] * len(job.relations)
-        find_doubtful(db, job, job.relations, draft.counts["predicates"], sure)
+        find_doubtful(db, job, job.relations, draft.counts["predicates"], sure_scores(job))
         yield db

@@ -1,7 +1,10 @@
 """Make the next snapshot from the scored shards."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
+
+import pyarrow as pa
 
 from kgpop.errors import WorkspaceError
 from kgpop.fuse import candidates
@@ -14,12 +17,22 @@ from kgpop.steps.job import Job
 from kgpop.steps.shard import networks
 from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Snapshot
+from kgpop.workspace.engine import Engine
 lazy from kgpop.fuse.pooling import score_bags
 
 _LARGE_SHARE, _LARGE_COUNT = 0.25, 10  # retracting more than both needs to be confirmed
 _TOTALS = ("published", "new", "added", "retracted", "conflicts")
 _PATHS = {"workspace", "catalog", "corpus", "kb", "relations", "model"}
-_FOR_ONE_RUN = {"allow_origins", "retrain", "prune", "confirm_retractions", "readmit", *RESOURCES}
+_FOR_ONE_RUN = {
+    "allow_origins",
+    "checker_price",
+    "checker_concurrency",
+    "retrain",
+    "prune",
+    "confirm_retractions",
+    "readmit",
+    *RESOURCES,
+}
 
 
 def draft_snapshot(job: Job, run: str, shards: list[str], predicates: list[str]) -> Snapshot:
@@ -45,15 +58,26 @@ def pool_bags(job: Job, draft: Snapshot) -> None:
     instances = job.workspace.shards.paths(job.instances, draft.shards) or schemas.INSTANCES.empty_table()
     before = str(SnapshotFiles(job.workspace, job.previous).candidates) if job.previous else schemas.NO_CANDIDATES
     with job.engine(instances=instances, before=before) as db:
-        scored = score_bags(db, networks(job.model_folder), job.device, version=job.pooling)
-        write_parquet(files.candidates, scored)
+        write_parquet(files.candidates, scored_bags(db, job))
+
+
+def scored_bags(db: Engine, job: Job) -> pa.RecordBatchReader:
+    """The candidates in the engine's `instances`, whichever model read them."""
+    readers = [*([networks(job.model_folder)] if job.learned else []), *([None] if job.checked else [])]
+    first, others = score_bags(db, readers[0], job.device, version=job.pooling), readers[1:]
+    later = (batch for reader in others for batch in score_bags(db, reader, job.device, version=job.pooling))
+    return pa.RecordBatchReader.from_batches(first.schema, chain(first, later))
+
+
+def fused(db: Engine, job: Job) -> pa.RecordBatchReader:
+    return candidates.fuse(db, job.relations, Fuser.load(job.model_folder) if job.learned else None)
 
 
 def fuse(job: Job, draft: Snapshot) -> None:
     """Give each candidate its confidence."""
     files = SnapshotFiles(job.workspace, draft)
     with job.engine(candidates=str(files.candidates)) as db:
-        write_parquet(files.fused, candidates.fuse(db, job.relations, Fuser.load(job.model_folder)))
+        write_parquet(files.fused, fused(db, job))
 
 
 def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
@@ -79,8 +103,7 @@ def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:
 
 
 def _links(job: Job, draft: Snapshot) -> dict[str, Any]:
-    sentences = job.workspace.shards.paths(job.sentences, draft.shards) or schemas.SENTENCES.empty_table()
-    with job.engine(sentences=sentences) as db:
+    with job.engine(sentences=job.sentences_of(draft.shards)) as db:
         return {"links": db.rows("link_rates")[0], "unlinked": db.rows("unlinked_names")}
 
 

@@ -9,7 +9,7 @@ from kgpop.corpus.identity import identified
 from kgpop.corpus.intake import Intake
 from kgpop.errors import WorkspaceError
 from kgpop.graph.snapshot import SnapshotFiles
-from kgpop.kb.tables import NOTES, TABLES
+from kgpop.kb.tables import NOTES, SCHEMA, TABLES
 from kgpop.locations import children, remove, write_parquet
 from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
@@ -63,7 +63,7 @@ def roll_back(workspace: Workspace, run: str) -> Snapshot:
 
 def collect_garbage(workspace: Workspace) -> None:
     snapshots = workspace.catalog.snapshots()
-    wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, NOTES)}
+    wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, SCHEMA, NOTES)}
     wanted |= {
         (stage, shard)
         for s in snapshots

@@ -53,7 +53,11 @@ def mentions(settings: Settings) -> Iterator[pa.RecordBatchReader]:
         done = (job for job in jobs if job.annotations == snapshot.stages["annotations"])
         yield _listed(next(done, jobs[0]), snapshot.shards)
         return
-    if workspace and workspace.first_inputs.is_file() and not (settings.corpus and settings.kb):
+    if (
+        workspace
+        and workspace.first_inputs.is_file()
+        and not (settings.corpus and (settings.kb or settings.descriptions))
+    ):
         given = settings.model_dump(include={name for name in ("corpus", "kb") if getattr(settings, name)})
         settings = Settings(**json.loads(workspace.first_inputs.read_bytes()) | given)
     find_sources(settings.corpus)

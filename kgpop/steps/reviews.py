@@ -20,7 +20,7 @@ def with_verdicts(job: Job, stage: str, shards: list[str]) -> Job:
     if not len(reviews):
         return job
     sentences = job.workspace.shards.paths(stage, shards) or SENTENCES.empty_table()
-    with engine(job.workspace.scratch, reviews=reviews, sentences=sentences) as db:
+    with engine(None if job.is_read_only else job.workspace.scratch, reviews=reviews, sentences=sentences) as db:
         return replace(job, verdicts=db.table("verdicts", minted=f"{job.settings.base_iri}entity/").cast(VERDICTS))
 
 

@@ -10,10 +10,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgpop.kb.tables import stored_schema
 from kgpop.link import changes
 from kgpop.link.documents import link
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
+from kgpop.link.schema import read_schema
 from kgpop.link.weights import Linker, shipped
 from kgpop.steps.job import Job
 from kgpop.workspace.engine import engine
@@ -21,7 +23,9 @@ from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import SENTENCES
 from kgpop.workspace.shards import DOCUMENTS
 lazy from kgpop.annotate import pipeline
+lazy from kgpop.annotate.chunks import noun_chunks
 lazy from kgpop.annotate.documents import annotate
+lazy from kgpop.check.instances import read_sentences
 lazy from kgpop.extract.networks import Networks
 lazy from kgpop.extract.scoring import score_sentences
 
@@ -76,12 +80,21 @@ def score_shard(job: Job, shard: str) -> None:
         sentences = sentences.filter(pc.is_in(sentences["version"], relinked["version"]))
         parts.append(_without(shards.read(before.instances, shard), relinked))
     if len(sentences) or not parts:
-        parts.append(score_sentences(sentences, networks(job.model_folder), job.device))
+        parts.append(instances_of(job, sentences))
     shards.write(job.instances, shard, pa.concat_tables(parts))
 
 
+def instances_of(job: Job, sentences: pa.Table) -> pa.Table:
+    """What the networks read in their relations, and the checker in its own."""
+    parts = [score_sentences(sentences, networks(job.model_folder), job.device)] if job.learned else []
+    if job.checked:
+        parts.append(read_sentences(sentences, job.checked, job.checker(), first=len(job.learned)))
+    return pa.concat_tables(parts)
+
+
 def kb_index(job: Job) -> KbIndex:
-    return _with_linker(_load_index(job.settings.workspace, job.kb, job.settings.language), job.linker.dump())
+    index = _load_index(job.settings.workspace, job.kb, job.settings.language, job.settings.spacy_model)
+    return _with_linker(index, job.linker.dump())
 
 
 @lru_cache(maxsize=1)
@@ -95,9 +108,13 @@ def _with_linker(index: KbIndex, linker: bytes) -> KbIndex:
 
 
 @lru_cache(maxsize=1)
-def _load_index(workspace: Path, kb: str, language: str) -> KbIndex:
+def _load_index(workspace: Path, kb: str, language: str, spacy_model: str) -> KbIndex:
+    def chunker(words: list[str], sentences: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        return noun_chunks(spacy_model, words, sentences)
+
     with _without_collection():
-        index = KbIndex(partial(Workspace(workspace).shards.read, kb), lexicon(language), shipped())
+        schema = read_schema(stored_schema(opened := Workspace(workspace), kb))
+        index = KbIndex(partial(opened.shards.read, kb), lexicon(language), shipped(), schema, chunker)
         gc.freeze()
     return index
 

@@ -7,19 +7,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from scipy.special import expit
 
 from kgpop.bags.examples import TABLES, sample_examples
-from kgpop.bags.relations import Plan, plan_training, read_wanted
+from kgpop.bags.relations import Plan
 from kgpop.check.claims import question
-from kgpop.check.entailment import entailments
 from kgpop.extract import training
 from kgpop.extract.networks import Networks
 from kgpop.extract.scoring import score_sentences
 from kgpop.fuse.fuser import STATED
-from kgpop.link import weights
-from kgpop.locations import write_bytes
 from kgpop.models.device import threads
 from kgpop.reader.pretrained import exact_name, load_encoder
+from kgpop.steps.describing import TRAINED_WITH
 from kgpop.steps.job import Job
 from kgpop.workspace import models
 from kgpop.workspace.keys import key
@@ -28,10 +27,6 @@ _CALIBRATION_DOCUMENTS = 40_000
 _SLICE = 2000  # sentences
 _UNSEEN_SENTENCES = 50_000
 _ASKED = {"true_asked": 300, "others_asked": [400, 1200]}  # see sql/lesson_candidates.sql
-_TRAINED_WITH = {
-    *("encoder", "encoder_layers", "encoder_heads", "encoder_neurons", "second_look"),
-    *("checker", "deputy", "claims", "seed", "spacy_model", "language"),
-}
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class Fold:
 
     @property
     def stage(self) -> str:
-        trained_with = self.job.settings.model_dump(include=_TRAINED_WITH)
+        trained_with = self.job.settings.model_dump(include=TRAINED_WITH)
         inputs = self.job.sentences, self.job.verdicts_key, self.shards, asdict(self.plan), self.number, trained_with
         return f"training-{key(*inputs)}"
 
@@ -60,12 +55,6 @@ class Fold:
     def calibration(self, folder: Path) -> str:
         """The stage with the fold's calibration sentences, as the networks in a folder score them."""
         return f"calibration-{key(self.stage, folder.name)}"
-
-
-def plan_folds(job: Job, shards: list[str]) -> list[Fold]:
-    with job.engine(sentences=job.workspace.shards.paths(job.sentences, shards)) as db:
-        plan = plan_training(db, read_wanted(job.settings.relations), min_facts=job.settings.min_aligned_facts)
-    return [Fold(job, shards, plan, number) for number in range(len(plan.folds))]
 
 
 def make_bags(fold: Fold) -> None:
@@ -113,7 +102,7 @@ def check_labels(fold: Fold) -> None:
     entailment = np.full(len(rows), np.nan, np.float32)
     questions = [question(row, templates[row["relation"]]) for row in rows.filter(is_asked).to_pylist()]
     with threads(job.settings.workers):
-        entailment[is_asked] = entailments(questions, job.settings.checker, job.device)
+        entailment[is_asked] = expit(job.checker().odds(questions))
     shards.write(fold.stage, "checked", rows.append_column("entailment", [entailment]))
 
 
@@ -129,14 +118,6 @@ def train_sieve(fold: Fold) -> None:
         shards.write(fold.stage, "unseen", _score_on_all_cores(fold, drawn))
     with job.engine(sentences=drawn, instances=shards.path(fold.stage, "unseen")) as db, threads(1):
         training.fit_sieve(trained, db, stated=STATED, seed=job.settings.seed)
-
-
-def seal(fold: Fold) -> str:
-    """Make the fold's folder a model of the workspace, and return its id."""
-    description = {name: list(map(asdict, getattr(fold.plan, name))) for name in ("relations", "left_out")}
-    write_bytes(fold.folder / weights.FILE, fold.job.linker.dump())
-    models.seal(fold.folder, description | {"trained_with": fold.job.settings.model_dump(include=_TRAINED_WITH)})
-    return models.adopt(fold.job.workspace, fold.folder)
 
 
 def _score_on_all_cores(fold: Fold, sentences: pa.Table) -> pa.Table:

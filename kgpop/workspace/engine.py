@@ -48,8 +48,10 @@ class Engine:
 
     def attach_batches(self, name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
         """Name rows that need not fit in memory."""
+        if self._spill == Path():  # there is no folder to write to
+            return self.attach(**{name: pa.Table.from_batches(batches, schema)})
         write_parquet(path := self._spill / f"{name}.parquet", pa.RecordBatchReader.from_batches(schema, batches))
-        self.attach(**{name: str(path)})
+        return self.attach(**{name: str(path)})
 
     def create(self, statement: str, **values: Any) -> None:
         """Store a statement's result as a table with the statement's name."""

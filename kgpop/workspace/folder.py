@@ -74,8 +74,11 @@ class Workspace:
     @property
     def local(self) -> Path:
         """Where this machine keeps what needs a disk and can be lost: the graph's index, and the history of runs."""
-        if not is_remote(self.root):
-            return self.root
+        return self.own_cache if is_remote(self.root) else self.root
+
+    @property
+    def own_cache(self) -> Path:
+        """A folder for this workspace that no other machine uses."""
         return make_private(platformdirs.user_cache_path("kgpop") / "workspaces" / key(str(self.root)))
 
     @property

@@ -9,7 +9,7 @@ from kgpop.locations import children, write_bytes
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import files_key
 
-FORMAT = 1
+FORMAT = 2  # one of format 1 has only networks, and is read as it is
 _MANIFEST = "model.json"
 
 
@@ -18,7 +18,7 @@ def manifest(folder: Path) -> dict[str, Any]:
     if not (folder / _MANIFEST).is_file():
         raise InputError(f"{folder} is neither a model folder nor a workspace. Check --model.")
     stored: dict[str, Any] = json.loads((folder / _MANIFEST).read_text("utf-8"))
-    if stored["format"] != FORMAT:
+    if stored["format"] > FORMAT:
         raise InputError(f"{folder} has format {stored['format']}, and this kgpop reads {FORMAT}. Upgrade kgpop.")
     return stored
 
@@ -31,7 +31,7 @@ def record_revision(folder: Path, setting: str, name: str) -> None:
 
 
 def seal(folder: Path, description: dict[str, Any]) -> None:
-    """Complete a folder that holds the trained networks and the fuser."""
+    """Complete a folder that holds all of a model's files."""
     files = sorted(path.name for path in children(folder) if path.name != _MANIFEST and path.suffix != ".partial")
     stored = {"format": FORMAT, "id": files_key(folder / name for name in files), "files": files}
     (folder / _MANIFEST).write_text(json.dumps(stored | description, indent=1), "utf-8")

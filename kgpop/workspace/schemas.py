@@ -116,7 +116,17 @@ INSTANCES = pa.schema(
         ("tail", ARGUMENT),
         ("readings", pa.list_(pa.struct([("relation", pa.int16()), ("score", pa.float32())]))),
         ("keywords", pa.list_(_INTS)),  # spans of the tokens that IKSA weighs above the mean
-        ("vector", pa.binary()),  # IKSA's, in float16
+        ("vector", pa.binary()),  # IKSA's, in float16; null where the checker read it
+    ]
+)
+
+READINGS = pa.schema(  # of pairs of mentions, from which sql/instances.sql makes `INSTANCES`
+    [
+        ("input", pa.int64()),
+        *((place, pa.int32()) for place in ("head_at", "tail_at")),
+        *(INSTANCES.field(name) for name in ("readings", "vector")),
+        ("keywords", _INTS),
+        ("kinds", pa.list_(pa.string())),  # where the reader knows better than the linker
     ]
 )
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from kgpop.bags.examples import denials, load_examples, sample_examples
-from kgpop.bags.relations import attach_relations, plan_training
-from kgpop.errors import InputError
+from kgpop.bags.relations import aligned_relations, attach_relations
 from kgpop.workspace.engine import engine
 from kgpop.workspace.schemas import VERDICTS
 from support import EX, Kb
@@ -103,7 +102,7 @@ def test_the_pairs_of_a_table_like_sentence_grow_linearly(kb):
 def labelled(kb, hidden_lots):
     """Each training bag's (head words, tail words) with its size and true relations."""
     with engine(sentences=kb.link(*TEXTS), verdicts=VERDICTS.empty_table(), **kb.views) as db:
-        relations = plan_training(db, None, min_facts=1).relations
+        relations = [relation for relation in aligned_relations(db, None) if relation.facts]
         examples = load_examples(sample_examples(db, relations, hidden_lots, 0), relations, [""])
     sentences, bags, found = examples.sentences, examples.bags, {}
     for bag, first in enumerate(bags.offsets[:-1]):
@@ -133,11 +132,6 @@ def test_absent_is_false_only_as_far_as_the_kb_shows():
     assert weights == pytest.approx(np.array([[0, 0], [1, 0.6], [0.2, 0.2], [1, 1]]))
 
 
-def test_a_kb_that_aligns_with_nothing_names_the_remedy(kb):
-    with engine(sentences=kb.link("Nokia met Bosch."), **kb.views) as db, pytest.raises(InputError, match="aliases"):
-        plan_training(db, None, min_facts=20)
-
-
 def test_constraints_are_learned_from_the_facts(tmp_path):
     facts = "".join(
         f'ex:a{n} rdfs:label "A{n}" ; ex:one ex:b{n} ; ex:many ex:b{n}, ex:c{n} ; ex:mutual ex:b{n} ;'
@@ -147,7 +141,7 @@ def test_constraints_are_learned_from_the_facts(tmp_path):
     )
     kb = Kb(tmp_path, facts)
     with engine(sentences=kb.link("A1 met A2."), **kb.views) as db:
-        relations = plan_training(db, None, min_facts=0).relations
+        relations = aligned_relations(db, None)
         attach_relations(db, relations)
         profiles = {relations[row["relation"]].label: row for row in db.scan("profiles").read_all().to_pylist()}
     assert [profiles[name]["is_functional"] for name in ("one", "many", "within")] == [True, False, False]

@@ -1,30 +1,14 @@
-import pytest
+from scipy.special import expit
 
-from kgpop.check.claims import question, template_of
-from kgpop.check.entailment import entailments
+from kgpop.check.claims import question
+from kgpop.check.entailment import entailment_odds
+from kgpop.check.wordings import template_of
 from kgpop.models.device import Device
 from kgpop.settings import Settings
 
 
-@pytest.mark.parametrize(
-    ("label", "claim"),
-    [
-        ("place of birth", "O is the place of birth of S."),
-        ("birthPlace", "O is the birth place of S."),
-        ("has_parent", "O is the parent of S."),
-        ("country of citizenship", "S's country of citizenship is O."),
-        ("founded by", "S is founded by O."),
-        ("works for", "S works for O."),
-        ("treats", "S treats O."),
-        ("is part of", "S is part of O."),
-        ("member of", "S is a member of O."),
-        ("member of sports team", "S is a member of the sports team O."),
-        ("award received", "S received the award O."),
-        ("headquarters location", "O is the headquarters location of S."),
-    ],
-)
-def test_a_label_becomes_a_sentence(label, claim):
-    assert template_of(label).format(subject="S", object="O") == claim
+def entailments(questions):
+    return expit(entailment_odds(questions, Settings().checker, Device.choose()))
 
 
 def cited(text, subject, object, name=None):
@@ -51,7 +35,7 @@ def test_a_pronoun_gives_way_to_its_name_and_asides_are_left_out():
 def test_the_checker_tells_what_is_stated_from_what_is_only_likely():
     texts = ["Ida Roe died at home in Ghent in 1950.", "Ida Roe lived and wrote in Ghent for years."]
     questions = [question(cited(text, "Ida Roe", "Ghent"), template_of("place of death")) for text in texts]
-    stated, likely = entailments(questions, Settings().checker, Device.choose())
+    stated, likely = entailments(questions)
     assert stated > 0.9 and likely < 0.2
 
 
@@ -65,4 +49,4 @@ def test_the_checker_is_told_what_a_demonym_stands_for():
     sentence = cited("Ida Roe is an American soccer player.", "Ida Roe", "American")
     asked = question(sentence | {"names": [None, "United States of America"]}, template_of("country of citizenship"))
     assert asked.premise == "Ida Roe is an American (United States of America) soccer player."
-    assert entailments([asked], Settings().checker, Device.choose())[0] > 0.75
+    assert entailments([asked])[0] > 0.75

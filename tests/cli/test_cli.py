@@ -98,14 +98,14 @@ def test_init_writes_settings_that_check_then_tries_without_making_a_workspace(t
     kgpop("init", "--corpus", corpus.name, "--kb", SAMPLE / "kb.ttl", cwd=tmp_path)
     assert "exists already" in kgpop("init", cwd=tmp_path, check=False).stderr
     shown = kgpop("check", cwd=tmp_path).stdout
-    assert "227 documents" in shown and "scan.png" in shown and re.search(r"place of birth +\d+ +\d+ +yes", shown)
+    assert "227 documents" in shown and "scan.png" in shown and re.search(r"place of birth +\d+ +\d+ +checker", shown)
     assert not (tmp_path / "workspace").exists()
     file = tmp_path / "kgpop.toml"
-    file.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", file.read_text()))
+    file.write_text(re.sub(r"(?m)^# (?!relations =)(\w+ = |\[)", r"\1", file.read_text()))
     assert Project(tmp_path).settings.columns["text"] == "Body"
 
 
 def test_check_says_when_there_is_too_little_to_train_on(tmp_path):
     (tmp_path / "a.txt").write_text("Ada Lovelace was born in London.")
-    found = Project(tmp_path, corpus=tmp_path / "a.txt", kb=SAMPLE / "kb.ttl").check()
-    assert not found.can_train and found.relations[0]["expected"] == 1
+    found = Project(tmp_path, corpus=tmp_path / "a.txt", kb=SAMPLE / "kb.ttl", reader="network").check()
+    assert "aliases" in found.refusal and found.relations[0]["expected"] == 1

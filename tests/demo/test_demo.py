@@ -32,7 +32,7 @@ def test_the_query_that_the_summary_offers_works(demo_run):
 
 def test_the_model_has_a_format_and_a_report_and_no_pickle(demo):
     folder = demo.status().model_folder
-    assert json.loads((folder / "model.json").read_text())["format"] == 1
+    assert json.loads((folder / "model.json").read_text())["format"] == 2
     assert "| place of birth |" in (folder / "report.md").read_text()
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors", ".md", ".png"}
 

@@ -195,3 +195,21 @@ def test_an_anaphor_goes_to_the_one_who_is_spoken_of(kb, text, anaphor, entity):
 def test_only_the_wanted_classes_are_minted(tmp_path, setting, count):
     found = Kb(tmp_path, TURTLE, new_entities=setting).mentions("Rosalind Franklin joined Acme Robotics Ltd. in Italy.")
     assert sum(iri.startswith("urn:new:") for iri in found.values()) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ('Edith Caroline "Edie" Varley (born 4 May 1970) left Lisbon.', ['Edith Caroline "Edie" Varley', "Lisbon"]),
+        ("Ann Vogel, KCVO (born 4 May 1921) left Lisbon.", ["Ann Vogel", "Lisbon"]),
+        ("Ann Vogel became Managing Director in Lisbon.", ["Ann Vogel", "Lisbon"]),
+        ("Overend was in Lisbon. Construction began in Porto.", ["Overend", "Lisbon", "Porto"]),
+    ],
+)
+def test_a_name_is_whole_and_honours_and_posts_are_none(tmp_path, text, names):
+    assert list(Kb(tmp_path, 'ex:a rdfs:label "Zed" .').mentions(text)) == names
+
+
+def test_a_ticker_is_its_company(tmp_path):
+    found = Kb(tmp_path, 'ex:a rdfs:label "Zed" .').mentions("Brightwell Biofuel Inc. ('BWBX') is based in Lisbon.")
+    assert found["BWBX"] == found["Brightwell Biofuel Inc."]

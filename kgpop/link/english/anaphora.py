@@ -118,7 +118,7 @@ class _Resolver:
             referent = self._just_before(at, word) if word in _RELATIVE else self._speaker(at, word, sentence)
             return Mention(at, at + 1, sentence, "pronoun", referent=referent, certainty=0.9) if referent else None
         if word in _PERSONAL:
-            fitting = self._people(_PERSONAL[word], sentence)
+            fitting = self._people(_PERSONAL[word], sentence) or self._mistyped_person()
             if (beside := self._conjoined_person(at)) and word in ("his", "her") and [beside] != fitting[:1]:
                 # "A and his wife" is A's, but "with A and his brother" may be either's
                 is_couple = not _SPOUSES.isdisjoint(self.text.keys[at + 1 : at + 3])
@@ -154,6 +154,16 @@ class _Resolver:
         if is_led or not named or salient[:1] == named[:1]:
             return salient
         return named if len(named) == 1 and not salient else []
+
+    def _mistyped_person(self) -> list[Referent]:
+        """Where no person has been named, "he" shows that NER took the subject's name for something else."""
+        subject = self.subject
+        if not subject or subject.entity or subject.firm or subject.sort or subject.is_custom or self.subject_unknown:
+            return []
+        if any(_is_a(mention, "person") for mention in self.found) or not subject.name.istitle():
+            return []
+        subject.kind = "person"
+        return [subject]
 
     def _just_before(self, at: int, word: str) -> Referent | None:
         """The name that "who" follows. In "the father of Ann Roe, who" it may be either's."""

@@ -123,7 +123,7 @@ def described(text: Text, start: int, mentions: list[Mention], lexicon: Lexicon)
     """
     if all(mention.form != "demonym" for mention in mentions):
         return [[]] * len(mentions)
-    names = [at for at, mention in enumerate(mentions) if mention.form not in ("demonym", "common", "date")]
+    names = [at for at, mention in enumerate(mentions) if mention.form not in ("demonym", "common", "date", "phrase")]
     found: list[list[int]] = []
     for mention in mentions:
         found.append([])

@@ -1,5 +1,6 @@
 """Find a document's names: choose among the matches, NER's spans and runs of capitals, and mend their edges."""
 
+import re
 from collections.abc import Iterator
 
 from kgpop.link.disambiguation import may_be_a_term
@@ -25,6 +26,12 @@ from kgpop.link.text import Mention, Text
 
 _NAMED_BY_PLACE = frozenset({"person", "country", "region", "district", "settlement"})
 _JOINERS = frozenset({"-", "&", "of"})
+_SINGULAR_VERBS = frozenset("is was has had became began grew won went left took made wrote holds lives works".split())
+_COMMON_ENDINGS = tuple("s ing ion ment ly ity ism nce ure ship age ogy ness ed al ic thing body one".split())
+_NICKNAME_MARKS = frozendict({'"': '"', "“": "”", "(": ")", "'": "'", "‘": "’"})
+_LIFE_DATES = re.compile(r"^[^)]*(\bborn\b|\d{4}[^)]* [-–—] [^)]*\d{4})")
+_HONOUR = re.compile(r"(?![IVX]+$)[A-Z]{2,5}|[A-Z]{2}[a-z]+|(?:[A-Z][a-z]?\.){2,3}")
+_WITHIN_A_NAME = frozenset({"i", "-", '"', "“", "”"})
 _OPEN_A_CLAUSE = frozenset(':"“')
 
 
@@ -57,9 +64,9 @@ class _Finder:
                 elif label in NER_KINDS and not (self.in_headline and any(first <= s.first < last for s in spans)):
                     spans += self._recognised(first, min(last, end), label, spans)
                 at += 1
-            chosen = self._choose(spans)
+            chosen = self._choose([*spans, *self._full_name(start, end)])
             chosen += self._choose(list(self._capitals(start, end)))
-            joined = self._joined(self._extended(sorted(chosen), start, end))
+            joined = self._joined(self._extended(sorted([*chosen, *self._opening_name(start, end)]), start, end))
             found += (self._mention(span, number, start, end) for span in joined)
             self.name_ends.update(self.text.keys[span.last - 1] for span in joined if not self._sort(span.last - 1))
         return found
@@ -145,9 +152,9 @@ class _Finder:
         is_title = self.text.keys[token] in self.lexicon.words["titles"]
         return is_title or (word == "of" and is_company) or (word == "for" and follows > token + 1)
 
-    def _is_verb(self, token: int) -> bool:
+    def _is_verb(self, token: int, *endings: str) -> bool:
         word = self.text.words[token]
-        return self.lexicon.english and word.islower() and word.endswith(("ed", "ing")) and len(word) > 4
+        return self.lexicon.english and word.islower() and word.endswith(endings or ("ed", "ing")) and len(word) > 4
 
     def _capitals(self, start: int, end: int) -> Iterator[Span]:
         """Capitalised words that nothing else has claimed: two or more, an acronym, or an earlier name's last."""
@@ -167,6 +174,32 @@ class _Finder:
             is_name = last - first > 1 or is_acronym or (last > first and self._is_a_name_alone(first, start))
             if is_name and self.text.keys[first] not in self.lexicon.words["titles"]:
                 yield Span(first, last, CAPITALS)
+
+    def _full_name(self, start: int, end: int) -> Iterator[Span]:
+        """All the capitals that open a sentence before life dates, which NER often cuts up. Honours name nothing."""
+        words, keys, lists = self.text.words, self.text.keys, self.lexicon.words
+        bracket = next((at for at in range(start + 2, min(end, start + MAX_NAME_TOKENS)) if words[at] == "("), 0)
+        if not (bracket and self.lexicon.english and _LIFE_DATES.search(" ".join(words[bracket : bracket + 24]))):
+            return
+        first, last = start + (keys[start] in lists["titles"]), bracket
+        while last > first and (words[last - 1] == "," or _HONOUR.fullmatch(words[last - 1])):
+            last -= 1
+        inner = (word for at, word in enumerate(words[first:last], first) if not self.text.capital[at])
+        is_name = all(word in lists["particles"] or word in _WITHIN_A_NAME for word in inner)
+        if last - first > 1 and is_name and "PERSON" in self.labels[first:last] and keys[first] not in self.plain:
+            self.free[last:bracket] = [False] * (bracket - last)
+            yield Span(first, last, NER)
+
+    def _opening_name(self, start: int, end: int) -> Iterator[Span]:
+        """A lone capitalised word before a verb, as in "Overend was", unless it looks like a common noun."""
+        words, key = self.text.words, self.text.keys[start]
+        verb = start + 1 + (self.text.word(start + 1) in ("also", "then", "later"))
+        if not self.lexicon.english or verb >= end or not self._is_loose(start) or self.labels[start] in NUMBERS:
+            return
+        is_noun = key.endswith(_COMMON_ENDINGS) or key in self.lexicon.people or self.lexicon.is_generic(key)
+        is_known = key in self.index.names or key in self.lexicon.words["openers"] or key in words
+        if (words[verb] in _SINGULAR_VERBS or self._is_verb(verb, "ed")) and len(key) > 2 and not (is_noun or is_known):
+            yield Span(start, start + 1, CAPITALS)
 
     def _is_a_name_alone(self, token: int, start: int) -> bool:
         """As the last word of an earlier name is, and any within a sentence that is no common noun or title."""
@@ -229,8 +262,20 @@ class _Finder:
         for span in spans:
             if joined and self._is_one_name(joined[-1], span):
                 span = Span(joined.pop().first, span.last, CAPITALS)
+            if len(joined) > 1 and self._is_around_a_nickname(joined[-2], span):
+                span = Span(joined[-2].first, span.last, CAPITALS)
+                del joined[-2:]
+            elif joined and self._is_around_a_nickname(joined[-1], span):
+                span = Span(joined.pop().first, span.last, CAPITALS)
             joined.append(span)
         return joined
+
+    def _is_around_a_nickname(self, left: Span, right: Span) -> bool:
+        """As the two parts of 'Robert "Bob" Arum' are."""
+        words = self.text.words[left.last : right.first]
+        is_marked = len(words) == 3 and _NICKNAME_MARKS.get(words[0]) == words[2] and words[1].istitle()
+        is_short = right.last - left.first <= MAX_NAME_TOKENS and right.last - right.first < 4
+        return is_marked and is_short and min(left.source, right.source) > TITLE and left.form == right.form == "name"
 
     def _is_one_name(self, left: Span, right: Span) -> bool:
         if (
@@ -259,6 +304,7 @@ class _Finder:
     def _mention(self, span: Span, sentence: int, start: int, end: int) -> Mention:
         first, last, text = span.first, span.last, self.text
         label = self.labels[last - 1] if self.labels[last - 1] not in NUMBERS else ""
+        label = "PERSON" if span.source == NER and "PERSON" in self.labels[first:last] and label != "ORG" else label
         label = "" if label == "NORP" and text.words[first].isupper() else label
         mention = Mention(first, last, sentence, span.form, label, is_topic=span.source == TITLE)
         mention.in_headline = self.in_headline and span.source != CUSTOM
