@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from prefect import flow
+from prefect.runtime import flow_run
 
 from kgpop.corpus.intake import Intake
 from kgpop.flows import monitoring, tasks
@@ -56,13 +57,23 @@ def forget(workspace: str, options: dict[str, Any] | None = None) -> Report:
 
     `options` override the settings. No document is named, since Prefect stores a flow's parameters.
     """
+    return _remake(workspace, "forget", options or {})
+
+
+@flow(name="kgpop-mend", persist_result=False)
+def mend(workspace: str, options: dict[str, Any] | None = None) -> Report:
+    """Link and score again the documents that the mends touch. The graph takes the current one's place."""
+    return _remake(workspace, "mend", options or {})
+
+
+def _remake(workspace: str, command: str, options: dict[str, Any]) -> Report:
     opened = Workspace.open(location(workspace))
-    with _running(opened, "forget") as run_id:
+    with _running(opened, command) as run_id:
         current = opened.current()
-        job = Job.resumed(opened, current, **options or {})
+        job = Job.resumed(opened, current, **options)
         with runner(job.settings) as run:
             job, intake = _without_forgotten(run, job)
-            report = _publish(run, job, run_id, intake, current.counts["predicates"], [])
+            report = _publish(run, job, run_id, intake, current.counts["predicates"], [], in_place=command == "mend")
             _erase(run, job)
             return report
 
@@ -70,9 +81,9 @@ def forget(workspace: str, options: dict[str, Any] | None = None) -> Report:
 @contextmanager
 def _running(workspace: Workspace, command: str) -> Iterator[str]:
     monitoring.show_progress()
-    with workspace.writing(), workspace.recorded(command) as run_id:
+    with workspace.writing(briefly=command == "mend"), workspace.recorded(command, flow_run=flow_run.id) as run_id:
         if workspace.catalog.is_erasing():
-            erasure.anonymise_verdicts(workspace)
+            erasure.anonymise_decisions(workspace)
         yield run_id
 
 
@@ -107,6 +118,7 @@ def _train(run: Runner, job: Job, intake: Intake, notes: list[str]) -> Job:
 
 
 def _link(run: Runner, job: Job, intake: Intake) -> Job:
+    job = reviews.with_mends(job)
     is_digested = job.workspace.shards.exists(job.name_digests, NAME_DIGESTS)
     finish_digest = run.start(tasks.digest_names, [] if is_digested else [{"job": job}])
     if job.previous:  # then linking compares the digests of the two KBs
@@ -117,9 +129,13 @@ def _link(run: Runner, job: Job, intake: Intake) -> Job:
     return reviews.with_verdicts(job, job.sentences, intake.shards)
 
 
-def _publish(run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str]) -> Report:
+def _publish(
+    run: Runner, job: Job, run_id: str, intake: Intake, predicates: list[str], notes: list[str], in_place: bool = False
+) -> Report:
     draft = graph.draft_snapshot(job, run_id, intake.shards, predicates)
     snapshot = None if graph.is_current(job, draft) else _make_snapshot(run, job, draft, intake)
+    if in_place and snapshot and job.previous and not job.workspace.catalog.is_erasing():
+        intake.changes.dropped = job.previous.run
     report = _report(run, job, snapshot, intake, run_id, notes)
     run.call(tasks.commit, job=job, run=run_id, report=report, intake=intake, snapshot=snapshot)
     if not job.workspace.catalog.is_erasing():  # their examples would name what is being forgotten
@@ -134,7 +150,7 @@ def _make_snapshot(run: Runner, job: Job, draft: Snapshot, intake: Intake) -> Sn
         run.call(tasks.announce, job=job, shards=unread)
     run.map(tasks.score, _missing(job, job.instances, intake.shards))
     run.map(tasks.pool_bags, [{"job": job, "draft": draft}])
-    run.call(tasks.fuse, job=job, draft=draft)
+    draft = run.call(tasks.fuse, job=job, draft=draft)
     doubts = run.call(tasks.list_doubts, job=job, draft=draft)
     run.map(tasks.check, _missing(job, checks.STAGE, doubts))
     run.release()
@@ -144,7 +160,8 @@ def _make_snapshot(run: Runner, job: Job, draft: Snapshot, intake: Intake) -> Sn
 
 
 def _report(run: Runner, job: Job, snapshot: Snapshot | None, intake: Intake, run_id: str, notes: list[str]) -> Report:
-    return graph.report(job, snapshot) | intake.report() | {"run": run_id, "notes": notes, "seconds": dict(run.seconds)}
+    own = {"run": run_id, "notes": notes, "seconds": dict(run.seconds), "flow_run": flow_run.id}
+    return graph.report(job, snapshot) | intake.report() | own
 
 
 def _missing(job: Job, stage: str, shards: list[str]) -> list[dict[str, Any]]:

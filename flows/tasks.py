@@ -67,7 +67,7 @@ def _send(job: Job) -> list[str]:
 
 
 read_corpus = stage("read corpus", _read_corpus)
-drop_forgotten = stage("forget", _drop_forgotten)
+drop_forgotten = stage("list documents", _drop_forgotten)
 import_kb = stage("read KB", _import_kb)
 refuse_early = stage("try the inputs", planning.refuse_early)
 digest_names = stage("index KB", shard.digest_names)

@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO
 
 lazy import oxrdflib
 lazy import rdflib
 
 from kgpop.bags.relations import read_wanted
 from kgpop.corpus.files import find_sources
-from kgpop.errors import BusyError, InputError, unknown_document
+from kgpop.errors import BusyError, InputError
 from kgpop.flows.launch import launch, serve_schedule
 from kgpop.flows.server import announce_ui, listen, prefect_environment, ui_address
 from kgpop.graph import explain, export, query
@@ -33,14 +33,16 @@ from kgpop.workspace.catalog import Run
 from kgpop.workspace.folder import Workspace
 lazy from kgpop.endpoint import credentials_from_environment
 lazy from kgpop.graph import scoring
-lazy from kgpop.graph.reviews import import_reviews, record_verdict
+lazy from kgpop.graph.reviewing import AsReviewed
+lazy from kgpop.graph.reviews import Verdict, import_reviews, record_verdict
 lazy from kgpop.server import app, guard
 lazy from kgpop.steps import erasure, extraction, linking
 lazy from kgpop.steps.history import roll_back
 lazy from kgpop.steps.job import Job
+lazy from kgpop.steps.mending import Mender
 lazy from kgpop.steps.preview import Preview, preview
 lazy from kgpop.steps.remote import send
-lazy from kgpop.steps.reviews import publish_verdicts
+lazy from kgpop.steps.reviews import needs_linking, publish_verdicts
 
 _STORE = {"store_url", "store_query_url", "store_secret"}
 
@@ -58,6 +60,7 @@ class Report:
     relations: list[dict[str, Any]]  # the same for each relation
     notes: list[str]
     seconds: dict[str, float]  # of each stage
+    flow_run: str = ""  # its id in Prefect
 
 
 @dataclass(frozen=True)
@@ -127,8 +130,6 @@ class Project:
 
         It is read with the workspace's model, or before there is one, from the descriptions of the relations.
         """
-        if len(text) > extraction.LONGEST:
-            raise InputError(f"The text has over {extraction.LONGEST:,} characters. Give it to `kgpop run` as a file.")
         if not (found := extraction.published_job(self.settings)):
             if not self._passing:
                 weakref.finalize(self, (stack := ExitStack()).close)
@@ -153,7 +154,7 @@ class Project:
         workspace = self._current().workspace
         with workspace.writing():
             erasure.begin(workspace, document)
-        return self._erase(workspace)
+        return self._remake("forget", workspace)
 
     def schedule(self, *, cron: str, retrain_cron: str | None = None, timezone: str = "UTC", port: int = 4200) -> None:
         """Ingest on a schedule, and serve the Prefect UI on `port`, until stopped. Each run reads kgpop.toml anew."""
@@ -169,16 +170,18 @@ class Project:
         with workspace.writing():
             is_erasing = workspace.catalog.is_erasing()
         if is_erasing:  # else the earlier graph could bring back what was forgotten
-            self._erase(workspace)
+            self._remake("forget", workspace)
         with workspace.writing():
             with workspace.recorded("rollback") as run:
                 restored = roll_back(workspace, run)
             publish_verdicts(workspace)
             self._send(workspace)
+        if needs_linking(workspace):
+            self._remake("mend", workspace)
         return restored.run
 
     def serve(self, *, port: int = 8000, host: str = "127.0.0.1", prefect_port: int | None = None) -> None:
-        """Serve SPARQL at /sparql and the explorer at /, with the Prefect UI beside them, until stopped.
+        """Serve SPARQL at /sparql and the workbench at /, with the Prefect UI beside them, until stopped.
 
         A `host` other than this machine's loopback needs a token in the variable KGPOP_TOKEN.
         """
@@ -190,23 +193,31 @@ class Project:
             environment = None
             if os.access(root, os.W_OK):  # Prefect cannot serve a history that it cannot write to
                 environment = stack.enter_context(prefect_environment(root, ui_port=prefect_port or 0))
-            print(f"Explorer: {address}/\nSPARQL: {address}/sparql", file=sys.stderr, flush=True)
+            print(f"Workbench: {address}/\nSPARQL: {address}/sparql", file=sys.stderr, flush=True)
             if environment:
                 announce_ui(environment)
                 prefect = ui_address(environment)
-            actions: dict[str, Any] = {
-                "record_verdict": self._record_verdict,
-                "publish_verdicts": self._publish_verdicts,
-            }
-            app.serve(self.settings, listener, token=token, prefect_url=prefect, **actions)
+            app.serve(self.settings, listener, token=token, prefect_url=prefect, publish=self._publish)
 
-    def review(self, subject: str, predicate: str, object: str, verdict: Literal["accept", "reject"] | None) -> bool:
+    def review(
+        self, subject: str, predicate: str, object: str, verdict: Verdict | None, *, asked: bool = False
+    ) -> bool:
         """Give a verdict on a triple, named by IRIs or labels, or withdraw one with None.
+
+        Set `asked` if the triple came from `review_queue` or a random sample: the verdict then teaches more.
 
         Returns whether the graph shows it yet. While a run is on, it waits for the next run or `serve`.
         """
-        self._record_verdict(subject, predicate, object, verdict)
+        record_verdict(self._current(), (subject, predicate, object), verdict, asked=asked)
         return self._publish_unless_busy()
+
+    def review_queue(self, count: int = 50) -> list[dict[str, Any]]:
+        """The triples whose verdicts would teach most, as `subject`, `predicate` and `object`."""
+        return self._as_reviewed().queue(count)
+
+    def precisions(self) -> list[dict[str, Any]]:
+        """Each relation's precision by the verdicts, with the `low` and `high` ends of its 95% interval."""
+        return self._as_reviewed().precisions()
 
     def reviews(self) -> list[dict[str, Any]]:
         """Every verdict, as the lines that `import_reviews` reads."""
@@ -214,8 +225,24 @@ class Project:
 
     def import_reviews(self, path: str | PathLike[str]) -> bool:
         """Add the verdicts in a JSON Lines file. Of two on one triple, the later stays. Returns as `review` does."""
-        import_reviews(Workspace.open(self.settings.workspace).catalog, Path(path))
+        import_reviews(self._current(), Path(path))
         return self._publish_unless_busy()
+
+    @property
+    def mend(self) -> Mender:
+        """Its methods `merge`, `split`, `link`, `alias`, `correct` and `add` each publish a mend, and return its id.
+
+        While a run is on, a mend waits as a verdict does.
+        """
+        return Mender(self._current(), self._publish_unless_busy)
+
+    def mends(self) -> list[dict[str, Any]]:
+        """Every mend, the oldest first, with its `id`, `kind`, `made_at` and `summary`."""
+        return Workspace.open(self.settings.workspace).catalog.mends()
+
+    def duplicates(self, count: int = 50) -> list[dict[str, Any]]:
+        """New entities that are likely to be another, each as an `entity` to merge `into` that one."""
+        return self._as_reviewed().duplicates(count)
 
     def status(self) -> Status:
         workspace = Workspace.open(self.settings.workspace)
@@ -252,11 +279,7 @@ class Project:
 
     def text(self, document: str) -> str:
         """The text of a document as kgpop holds it, which is what the evidence's offsets count in."""
-        files = self._current()
-        with files.engine() as db:
-            for row in db.rows("document_text", id=files.workspace.find_document(document)):
-                return str(row["text"])
-        raise unknown_document(document)
+        return str(self._current().document(document)["text"])
 
     def dataset(self) -> rdflib.Dataset:
         """The current graph as a read-only rdflib dataset, whose default graph is the union of the named ones."""
@@ -271,8 +294,12 @@ class Project:
         return export.facts(self._current(), min_confidence)
 
     def export(self, output: BinaryIO, *, format: str = "jsonl", min_confidence: float | None = None) -> None:
-        """Write the same facts as jsonl, csv, parquet, nt, nq, ttl or trig."""
+        """Write the same facts as jsonl, csv, parquet, nt, nq, ttl, trig or graphml."""
         export.export(self._current(), format, min_confidence, output)
+
+    def export_entities(self, output: BinaryIO, *, format: str = "ttl") -> None:
+        """Write the new entities and the mends' aliases for the KB, as ttl, nt, csv or jsonl."""
+        export.export_entities(self._current(), format, output)
 
     def mentions(self) -> Iterator[dict[str, Any]]:
         """Each mention of an entity, with its link. Before there is a graph, the corpus is read and linked now."""
@@ -285,23 +312,23 @@ class Project:
         with linking.mentions(self.settings) as batches:
             export.export_mentions(batches, format, output)
 
-    def _erase(self, workspace: Workspace) -> Report:
+    def _remake(self, flow: str, workspace: Workspace) -> Report:
         options = self.settings.model_dump(include={*RESOURCES, *(_STORE if self.settings.store_url else ())})
         parameters = {"workspace": str(workspace.root), "options": options}
-        return Report(**launch("forget", workspace.local, self.settings.workers, **parameters))
+        return Report(**launch(flow, workspace.local, self.settings.workers, **parameters))
 
-    def _record_verdict(self, subject: str, predicate: str, object: str, verdict: Any) -> None:
-        record_verdict(self._current(), subject, predicate, object, verdict)
-
-    def _publish_verdicts(self) -> None:
+    def _publish(self) -> None:
+        """Bring the verdicts and the mends into the graph."""
         workspace = Workspace.open(self.settings.workspace)
         with workspace.writing(briefly=True):
             if publish_verdicts(workspace):
                 self._send(workspace)
+        if needs_linking(workspace):
+            self._remake("mend", workspace)
 
     def _publish_unless_busy(self) -> bool:
         try:
-            self._publish_verdicts()
+            self._publish()
         except BusyError:
             return False
         return True
@@ -310,6 +337,10 @@ class Project:
         """Between runs there is no Prefect to read a secret from, so a store that needs one waits for the next."""
         if self.settings.store_url and not self.settings.store_secret:
             send(workspace, self.settings, credentials_from_environment("KGPOP_STORE"))
+
+    def _as_reviewed(self) -> AsReviewed:
+        workspace = Workspace.open(self.settings.workspace)
+        return AsReviewed(workspace, workspace.current())
 
     def _current(self) -> SnapshotFiles:
         workspace = Workspace.open(self.settings.workspace)

@@ -39,6 +39,12 @@ class QueryError(InputError):
         self.status = status
 
 
+class ChangedError(InputError):
+    """A request that rests on a state that somebody has since changed."""
+
+    status = 409
+
+
 def unknown_document(document: str) -> InputError:
     return InputError(f"The workspace holds no document {document!r}. Use the id that `kgpop explain` shows.")
 

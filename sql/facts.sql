@@ -6,6 +6,7 @@
 --   ill-typed    it breaks a domain or range that the KB declares
 --   conflict     the relation is functional and the KB has another value, the `rival`
 --   outranked    the relation is functional and the `rival`, also extracted, is better supported
+-- An accepted conflict replaces the KB's value, which is then its `rival`, and outranks all others.
 -- Values that one sentence lists together are not rivals, unless the KB declares the relation functional.
 -- A year gives way to a day in it. An accepted triple without a candidate is `cited` as it was reviewed.
 WITH
@@ -73,6 +74,12 @@ best AS (
     WHERE is_functional AND qualifies
     QUALIFY row_number() OVER (PARTITION BY subject, relation ORDER BY day IS NULL DESC, confidence DESC, score DESC, object) = 1
 ),
+replacing AS (
+    SELECT subject, relation, min(object) AS replacement
+    FROM checked ANTI JOIN agreeing USING (subject, relation, cohort)
+    WHERE verdict = 'accept' AND is_functional AND kb_value IS NOT NULL
+    GROUP BY ALL
+),
 decided AS (
     SELECT
         *,
@@ -80,6 +87,7 @@ decided AS (
             WHEN verdict IS NOT NULL THEN if(verdict = 'accept', 'published', 'rejected')
             WHEN confidence < $min_confidence THEN if(entailment < $confirmed, 'unconfirmed', 'uncertain')
             WHEN breaks THEN 'ill-typed'
+            WHEN replacement IS NOT NULL THEN 'outranked'
             WHEN day IS NOT NULL AND NOT in_kb THEN 'outranked'
             WHEN NOT is_functional OR cohort_agrees THEN 'published'
             WHEN kb_value IS NOT NULL THEN 'conflict'
@@ -90,6 +98,7 @@ decided AS (
     LEFT JOIN days USING (subject, relation, object)
     LEFT JOIN agreeing USING (subject, relation, cohort)
     LEFT JOIN best USING (subject, relation)
+    LEFT JOIN replacing USING (subject, relation)
 ),
 -- Documents may spell a new entity's name in several ways, and the graph gives it one.
 names AS (
@@ -102,6 +111,9 @@ SELECT
     s.name.label AS subject_label, predicate_label, o.name.label AS object_label, s.name.kind AS subject_kind, o.name.kind AS object_kind,
     CASE WHEN is_date THEN 'http://www.w3.org/2001/XMLSchema#' || if(object LIKE '%-__-__', 'date', 'gYear') END AS object_datatype,
     confidence, score AS text_score, in_kb, status,
-    CASE status WHEN 'conflict' THEN kb_value WHEN 'outranked' THEN coalesce(day, best_object) END AS rival,
+    CASE
+        WHEN status = 'outranked' THEN coalesce(replacement, day, best_object)
+        WHEN status = 'conflict' OR (verdict = 'accept' AND replacement IS NOT NULL AND NOT agrees) THEN kb_value
+    END AS rival,
     verdict, reviewed_at, bag, read_as, is_reversed, skipped, cited
 FROM decided JOIN names AS s ON s.entity = subject JOIN names AS o ON o.entity = object

@@ -23,30 +23,16 @@ entities AS (
         unnest([subject, object]) AS iri, unnest([subject_label, object_label]) AS label, unnest([subject_kind, object_kind]) AS kind
     FROM chosen
 ),
-kb_types AS (SELECT iri, unnest(types) AS type FROM kb_entities SEMI JOIN entities USING (iri)),
-new_types AS (
-    SELECT iri, 'https://schema.org/' || class AS type
-    FROM entities ANTI JOIN kb_entities USING (iri)
-    JOIN (
-        VALUES ('person', 'Person'), ('place', 'Place'), ('organisation', 'Organization'), ('work', 'CreativeWork'),
-            ('product', 'Product'), ('event', 'Event')
-    ) AS classes (kind, class) USING (kind)
-    UNION ALL
-    -- A label of the user's own NER is the KB's class of that name, or else a new one.
-    SELECT iri, coalesce((SELECT min(c.iri) FROM kb_classes AS c WHERE lower(c.label) = kind), $base_iri || 'class/' || url_encode(kind))
-    FROM entities ANTI JOIN kb_entities USING (iri)
-    WHERE kind NOT IN ('', 'date', 'award', 'person', 'place', 'organisation', 'work', 'product', 'event')
-),
 names AS (
     SELECT iri, label FROM entities WHERE kind <> 'date'
     UNION SELECT predicate, predicate_label FROM chosen
-    UNION SELECT iri, label FROM kb_classes WHERE iri IN (SELECT type FROM (FROM kb_types UNION ALL FROM new_types)) AND iri NOT IN (SELECT iri FROM entities)
+    UNION SELECT iri, label FROM kb_classes WHERE iri IN (SELECT type FROM entity_types) AND iri NOT IN (SELECT iri FROM entities)
 ),
 labels AS (
     SELECT '<' || iri || '> <http://www.w3.org/2000/01/rdf-schema#label> ' || to_json(label) AS triple FROM names
     UNION ALL
     SELECT '<' || iri || '> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <' || type || '>'
-    FROM (FROM kb_types UNION ALL FROM new_types)
+    FROM entity_types
 ),
 provenance AS (
     SELECT node || unnest([
@@ -68,9 +54,27 @@ provenance AS (
         ' <urn:kgpop:reviewedSubject> <' || subject || '>',
         ' <urn:kgpop:reviewedPredicate> <' || predicate || '>',
         ' <urn:kgpop:reviewedObject> ' || value,
+        ' <urn:kgpop:replacesSeedValue> ' || CASE
+            WHEN rival LIKE 'urn:kgpop:date:%-__-__' THEN '"' || rival[16:] || '"^^<http://www.w3.org/2001/XMLSchema#date>'
+            WHEN rival LIKE 'urn:kgpop:date:%' THEN '"' || rival[16:] || '"^^<http://www.w3.org/2001/XMLSchema#gYear>'
+            ELSE '<' || rival || '>'
+        END,
         ' <http://www.w3.org/ns/prov#generatedAtTime> "' || reviewed_at || '"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
     ])
     FROM triples WHERE verdict IS NOT NULL
+    UNION ALL
+    SELECT '<' || $base_iri || 'mend/' || id || '>' || unnest(list_distinct(list_concat(
+        [
+            ' <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <urn:kgpop:Mend>',
+            ' <urn:kgpop:mendKind> "' || kind || '"',
+            ' <http://www.w3.org/2000/01/rdf-schema#comment> ' || to_json(summary),
+            ' <http://www.w3.org/ns/prov#generatedAtTime> "' || made_at || '"^^<http://www.w3.org/2001/XMLSchema#dateTime>'
+        ],
+        [' <urn:kgpop:movedFrom> <' || link.entity || '>' FOR link IN links],
+        [' <urn:kgpop:movedTo> <' || link.target || '>' FOR link IN links IF link.kind <> 'date'],
+        [' <urn:kgpop:gaveReview> <' || $base_iri || 'review/' || md5(concat_ws(' ', r.subject, r.predicate, r.object)) || '>' FOR r IN reviews]
+    )))
+    FROM mends
     UNION ALL
     SELECT node || ' <http://www.w3.org/ns/prov#wasDerivedFrom> ' || stem || '>' FROM citations
     UNION ALL
@@ -116,7 +120,7 @@ seed AS (
         WHEN language IS NOT NULL THEN to_json(object) || '@' || language
         ELSE to_json(object) || '^^<' || datatype || '>'
     END AS triple
-    FROM kb_triples
+    FROM kb_triples ANTI JOIN (FROM statements WHERE verdict = 'accept' AND rival IS NOT NULL) USING (subject, predicate)
     WHERE $include_kb
 )
 SELECT triple || ' <' || $base_iri || 'graph/' || graph || E'> .\n' AS line, unhex(md5(line)) AS hash

@@ -34,7 +34,7 @@ seen AS (
 )
 SELECT
     coalesce(subject_now, subject) AS subject, predicate, coalesce(object_now, object) AS object, verdict, reviewed_at,
-    input, head_at, tail_at,
+    coalesce(evidence.asked, false) AS asked, input, head_at, tail_at,
     {'label': head.label, 'kind': head.kind} AS subject_name, {'label': tail.label, 'kind': tail.kind} AS object_name,
     if(input IS NULL, NULL, {
         'document': document, 'start': start, 'subject_span': head.span, 'object_span': tail.span,

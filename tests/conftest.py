@@ -65,12 +65,24 @@ def ingest(prefect_server, demo):
     return run
 
 
+@pytest.fixture
+def flows_in_process(prefect_server, monkeypatch):
+    """Have the API run its flows in this process too."""
+    from kgpop.flows import ingest as flows
+
+    def launch(flow, _workspace, _threads, /, **parameters):
+        return getattr(flows, flow)(**parameters | {"options": parameters["options"] | {"workers": 1}})
+
+    monkeypatch.setattr("kgpop.api.launch", launch)
+
+
 @pytest.fixture(scope="session")
 def hostile(ingest, tmp_path_factory):
     """A project whose document id, title, sentence and one label would each break out of a careless quote."""
     folder = tmp_path_factory.mktemp("hostile")
     text = f"🙂 Lise Meitner was born in Vienna in 1878, {HOSTILE}."
-    write_jsonl(folder / "corpus/a.jsonl", [{"id": HOSTILE, "title": HOSTILE, "text": text}])
+    record = {"id": HOSTILE, "title": HOSTILE, "text": text, "date": "2020-05-17", "url": "javascript:alert(1)"}
+    write_jsonl(folder / "corpus/a.jsonl", [record])
     quoted = json.dumps(HOSTILE, ensure_ascii=False)
     turtle = f"""ex:note rdfs:comment {quoted}@en .
         ex:Meitner a schema:Person ; rdfs:label {quoted} ; skos:altLabel "Lise Meitner" ."""

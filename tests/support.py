@@ -1,5 +1,6 @@
 """Helpers that several test modules share."""
 
+import io
 import json
 import os
 import shutil
@@ -16,7 +17,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
+import pyshacl
 import pytest
+import rdflib
 import torch
 
 from kgpop import Project
@@ -132,6 +135,17 @@ def files_with(project, name):
     root = project.settings.workspace
     paths = (path for path in root.rglob("*") if path.is_file() and path.name != "tokenizer.json")  # a public word list
     return [path.relative_to(root) for path in paths if name.lower().encode() in content(path).lower()]
+
+
+def assert_conforms(project):
+    """Check the graph against the shapes and the vocabulary, and return it."""
+    project.export(output := io.BytesIO(), format="nt")
+    graph, folder = rdflib.Graph().parse(data=output.getvalue(), format="nt"), ROOT / "kgpop/graph/schema"
+    conforms, _, report = pyshacl.validate(graph, shacl_graph=str(folder / "shapes.ttl"))
+    assert conforms, report
+    own = {term for term in graph.predicates() if term.startswith("urn:kgpop:")}
+    assert own <= set(rdflib.Graph().parse(folder / "vocabulary.ttl").subjects())
+    return graph
 
 
 def quads(project):

@@ -31,6 +31,7 @@ def test_the_wheel_and_a_git_url_install_the_same_files(installs):
     def files(root):
         return {p.relative_to(root): p.read_bytes() for p in root.rglob("*") if p.is_file() and p.suffix != ".pyc"}
 
+    assert (installs / "git/kgpop/server/editor/ace.js").is_file()
     assert (
         files(installs / "wheel/kgpop")
         == files(installs / "git/kgpop")

@@ -95,12 +95,16 @@ def fit_to_facts(
     readings = read(labelled(relations, None)[0], relations, checker)
     iris = [relation.iri for relation in relations]
     reviewed = {
-        (row["subject"], iris.index(row["predicate"]), row["object"]): row["input"]
+        (row["subject"], iris.index(row["predicate"]), row["object"])
         for row in db.scan("verdicts").read_all().to_pylist()
         if row["predicate"] in iris
     }
     single = db.scan("profiles").read_all()["single"].to_pylist()
-    return [_with_weights(one, n, readings, labels, reviewed, single[n]) for n, one in enumerate(relations)]
+    labels = {triple: label for triple, label in labels.items() if triple not in reviewed}  # see kgpop/fuse/refit.py
+    return [
+        replace(_with_weights(one, n, readings, labels, single[n]), verdicts=sum(own == n for _, own, _ in reviewed))
+        for n, one in enumerate(relations)
+    ]
 
 
 def _with_kinds(role: Role, counts: Kinds, fewest: int) -> Role:
@@ -145,23 +149,16 @@ def _with_best_claims(
 
 
 def _with_weights(
-    relation: CheckedRelation,
-    number: int,
-    readings: Readings,
-    labels: Labels,
-    reviewed: dict[tuple[str, int, str], int],
-    single: float,
+    relation: CheckedRelation, number: int, readings: Readings, labels: Labels, single: float
 ) -> CheckedRelation:
     """Absent is not false: the KB has a stated fact only with some chance, and an unstated one with another.
 
-    Both chances are fitted with the weights, as Elkan and Noto (2008) fit the first. A verdict is taken as certain.
+    Both chances are fitted with the weights, as Elkan and Noto (2008) fit the first.
     """
     rows = [
         at
         for at, row in enumerate(readings.rows)
-        if row.relation == number
-        and labels.get(row.triple) in ("true", "other")
-        and reviewed.get(row.triple, row.sentence["input"]) == row.sentence["input"]
+        if row.relation == number and labels.get(row.triple) in ("true", "other")
     ]
     if not rows:
         return relation
@@ -170,16 +167,16 @@ def _with_weights(
     x = np.array([[own.get(name, 0.0) for name in names] for own in features])
     triples = [readings.rows[at].triple for at in rows]
     is_true = np.array([labels[triple] == "true" for triple in triples])
-    is_verdict, repeats = np.array([triple in reviewed for triple in triples]), Counter(triples)
+    repeats = Counter(triples)
     shares = np.array([1 / repeats[triple] for triple in triples])
     centre = np.array([*np.zeros(len(names)), logit(0.05 + 0.75 * single**2), logit(0.05)])
     spread = np.array([*(_BIAS_SPREAD if name == "bias" else _SPREAD for name in names), 1.0, 1.5])
 
     def loss(flat: np.ndarray) -> float:
         stated = expit(readings.odds[rows] + x @ flat[:-2])
-        known = np.where(is_verdict, stated, expit(flat[-2]) * stated + expit(flat[-1]) * (1 - stated))
+        known = expit(flat[-2]) * stated + expit(flat[-1]) * (1 - stated)
         likelihood = np.log(np.where(is_true, known, 1 - known) + 1e-9)
         return float((((flat - centre) / spread) ** 2).sum() / 2 - shares @ likelihood)
 
     fitted = optimize.minimize(loss, centre, method="L-BFGS-B").x[:-2].round(3).tolist()
-    return replace(relation, weights=dict(zip(names, fitted, strict=True)), verdicts=int(is_verdict.sum()))
+    return replace(relation, weights=dict(zip(names, fitted, strict=True)))

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from kgpop.cli import bagfiles, reading, reviewing, running
+from kgpop.cli import bagfiles, mending, reading, reviewing, running
 from kgpop.errors import KgpopError
 from kgpop.flows.lifetime import end_quietly
 
@@ -36,6 +36,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(reviewing.app, name="review")
+app.add_typer(mending.app, name="mend")
 
 
 def main() -> None:

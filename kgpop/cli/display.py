@@ -9,6 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from kgpop.graph.vocabulary import shown
 lazy from kgpop.api import Report, Status
 lazy from kgpop.graph.explain import Explanation
 lazy from kgpop.steps.preview import Preview
@@ -49,8 +50,8 @@ def summary(report: Report, workspace: Path) -> None:
     if facts["conflicts"]:
         print(f"Held back: {facts['conflicts']:,} that contradict the KB. `kgpop status` shows them.")
     _remarks(report, examples=3)
-    shown = workspace.relative_to(Path.cwd()) if Path(str(workspace)).is_relative_to(Path.cwd()) else workspace
-    print(f"\nTry:\n  kgpop query --workspace {shlex.quote(str(shown))} '{_QUERY}'")
+    place = workspace.relative_to(Path.cwd()) if Path(str(workspace)).is_relative_to(Path.cwd()) else workspace
+    print(f"\nTry:\n  kgpop query --workspace {shlex.quote(str(place))} '{_QUERY}'")
 
 
 def status(found: Status) -> None:
@@ -95,12 +96,12 @@ def preview(found: Preview, price: float) -> None:
         print(f"  {_text(note)}")
     linked, mentions = found.links["linked to the KB"], found.links["mentions"]
     print(f"In a sample of {found.share:.1%} of the text, {linked:,} of {mentions:,} mentions link to the KB.\n")
-    shown = found.relations[:_RELATIONS_SHOWN]
-    rows = [[r["label"], r["aligned"], r["expected"], r["reader"] or "left out"] for r in shown]
+    listed = found.relations[:_RELATIONS_SHOWN]
+    rows = [[r["label"], r["aligned"], r["expected"], r["reader"] or "left out"] for r in listed]
     table(["relation", "aligned facts in the sample", "expected in all", "read by"], rows)
-    if len(found.relations) > len(shown):
-        print(f"And {len(found.relations) - len(shown):,} more relations.")
-    for relation in (relation for relation in shown if relation["claims"]):
+    if len(found.relations) > len(listed):
+        print(f"And {len(found.relations) - len(listed):,} more relations.")
+    for relation in (relation for relation in listed if relation["claims"]):
         print(_text(f"{relation['label']}: {relation['claims'][0]}").join("\n\n"), end="")
         for example in relation["examples"]:
             print(_text("  {confidence:.2f}  {claim}  <-  {text}".format(**example)))
@@ -126,14 +127,24 @@ def preview(found: Preview, price: float) -> None:
 def facts(found: list[dict[str, Any]]) -> None:
     columns = ["subject_label", "predicate_label", "object_label"]
     ordered = sorted(found, key=lambda fact: (fact["evidence"][0]["start"], -fact["confidence"]))
-    rows = ([*map(fact.get, columns), f"{fact['confidence']:.2f}", fact["status"]] for fact in ordered)
+    rows = ([*map(fact.get, columns), shown(fact["confidence"]), fact["status"]] for fact in ordered)
     table(["subject", "relation", "object", "confidence", "status"], rows)
+
+
+def precisions(found: list[dict[str, Any]]) -> None:
+    def cells(row: dict[str, Any]) -> list[object]:
+        estimate = (
+            [shown(row["precision"]), f"{shown(row['low'])} to {shown(row['high'])}"] if row["judged"] else ["", ""]
+        )
+        return [row["label"], row["published"], row["judged"], *estimate]
+
+    table(["relation", "published", "judged", "precision", "95% interval"], map(cells, found))
 
 
 def explanation(found: Explanation) -> None:
     print(_text(f"{found.subject_label} | {found.predicate_label} | {found.object_label}"))
     print(f"  <{found.subject}> <{found.predicate}> <{found.object}>")
-    print(f"  Confidence {found.confidence:.2f}; the text alone gives {found.text_score:.2f}.")
+    print(f"  Confidence {shown(found.confidence)}; the text alone gives {shown(found.text_score)}.")
     print(f"  {_text(found.reason)}{' The seed KB has this fact.' if found.in_kb else ''}")
     for cited in found.evidence:
         page = f", page {cited.page}" if cited.page else ", title" if cited.field else ""

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 Part = Annotated[str, Argument(help="An IRI or a label.")]
 Document = Annotated[str, Argument(help="The document's id.")]
+Count = Annotated[int, Option(min=1, help="The most to list.")]
 Workspace = Annotated[Path | None, Option(help="The workspace's folder.", show_default="./workspace")]
 Corpus = Annotated[list[Path] | None, Option(metavar="<path>", help="A file, folder or glob of documents. Repeatable.")]
 Kb = Annotated[

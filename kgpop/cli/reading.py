@@ -82,12 +82,12 @@ def text(document: options.Document, workspace: options.Workspace = None) -> Non
 
 
 def serve(
-    port: Annotated[int, Option(help="The port of the explorer and of /sparql.")] = 8000,
+    port: Annotated[int, Option(help="The port of the workbench and of /sparql.")] = 8000,
     host: Annotated[str, Option(help="Any address but loopback needs a token in KGPOP_TOKEN.")] = "127.0.0.1",
     prefect_port: Annotated[int | None, Option(help="The Prefect UI's port.", show_default="any free one")] = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Serve the SPARQL endpoint, the explorer and the Prefect UI."""
+    """Serve the SPARQL endpoint, the workbench and the Prefect UI."""
     kgpop.Project(workspace=workspace).serve(port=port, host=host, prefect_port=prefect_port)
 
 
@@ -103,6 +103,7 @@ def export(
         float | None, Option(min=0, max=1, help="Below the workspace's, this adds unpublished candidates.")
     ] = None,
     mentions: Annotated[bool, Option("--mentions", help="Write each mention of an entity, and its link.")] = False,
+    entities: Annotated[bool, Option("--entities", help="Write the new entities and aliases, for the KB.")] = False,
     corpus: options.Corpus = None,
     kb: options.Kb = None,
     workspace: options.Workspace = None,
@@ -114,5 +115,7 @@ def export(
     project = kgpop.Project(workspace=workspace, corpus=corpus, kb=kb)
     if mentions:
         project.export_mentions(sys.stdout.buffer, format=format)
+    elif entities:
+        project.export_entities(sys.stdout.buffer, format=format)
     else:
         project.export(sys.stdout.buffer, format=format, min_confidence=min_confidence)

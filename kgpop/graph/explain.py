@@ -11,12 +11,14 @@ from kgpop.graph.snapshot import SnapshotFiles
 _REASONS = {
     "published": "Published: its confidence reaches the threshold of {threshold}.",
     "accepted": "Published: a reviewer accepted it.",
+    "replacing": "Published: a reviewer accepted it, in place of the KB's value, {rival}.",
+    "pending": "Its verdict has been withdrawn, and the graph is being brought up to date.",
     "rejected": "Not published: a reviewer rejected it.",
     "uncertain": "Not published: its confidence is below the threshold of {threshold}.",
     "unconfirmed": "Not published: the checker does not find that the sentence states it.",
     "ill-typed": "Not published: it breaks the domain or range that the KB declares for this relation.",
     "conflict": "Not published: the relation takes one value, and the KB says {rival}. The KB may be out of date.",
-    "outranked": "Not published: the relation takes one value, and the text supports {rival} better.",
+    "outranked": "Not published: the relation takes one value, and {rival} is better supported.",
 }
 
 
@@ -72,9 +74,8 @@ def explain(files: SnapshotFiles, subject: str, predicate: str, object: str) -> 
 
 def _explanation(row: dict[str, Any], threshold: float) -> Explanation:
     rival = row["rival_label"] or (row["rival"] or "").removeprefix(DATE_IRI)
-    reason = _REASONS["accepted" if row["verdict"] == "accept" else row["status"]].format(
-        threshold=threshold, rival=rival
-    )
+    case = row["status"] if row["verdict"] != "accept" else "replacing" if rival else "accepted"
+    reason = _REASONS[case].format(threshold=threshold, rival=rival)
     row |= {"reason": reason, "evidence": [_fill(Evidence, cited) for cited in row["evidence"]]}
     return _fill(Explanation, row)
 

@@ -1,5 +1,6 @@
 """Export a snapshot's facts as rows or as RDF."""
 
+import codecs
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -14,22 +15,13 @@ from kgpop.graph.spreadsheet import write_csv
 from kgpop.graph.vocabulary import PREFIXES, ExportFormat
 from kgpop.locations import stream_parquet
 from kgpop.workspace.engine import Engine
+lazy from kgpop.graph.graphml import write_graphml
 
 FORMATS = get_args(ExportFormat)
 TABLES = ("jsonl", "csv", "parquet")
-_COLUMNS = [
-    "subject",
-    "predicate",
-    "object",
-    "object_datatype",
-    "subject_label",
-    "predicate_label",
-    "object_label",
-    "confidence",
-    "in_kb",
-    "status",
-]
-_LEAD_COLUMNS = ["document", "start", "end", "page", "text", "field"]
+_RDF = ("nt", "nq", "ttl", "trig")
+ENTITY_FORMATS = ("ttl", "nt", "jsonl", "csv")
+_ALIAS = "http://www.w3.org/2004/02/skos/core#altLabel"
 
 
 def facts(files: SnapshotFiles, min_confidence: float | None) -> Iterator[dict[str, Any]]:
@@ -59,11 +51,10 @@ def mentions(batches: pa.RecordBatchReader) -> Iterator[dict[str, Any]]:
 
 
 def export_mentions(batches: pa.RecordBatchReader, format: str, output: BinaryIO) -> None:
-    names = batches.schema.names
     if format == "parquet":
         stream_parquet(output, batches)
     elif format == "csv":
-        write_csv(names, (list(map(row.get, names)) for row in mentions(batches)), output)
+        _write_table(batches.schema.names, mentions(batches), output)
     else:
         _write_lines(mentions(batches), output)
 
@@ -74,21 +65,64 @@ def _write_lines(lines: Iterable[dict[str, Any]], output: BinaryIO) -> None:
 
 def export(files: SnapshotFiles, format: str, min_confidence: float | None, output: BinaryIO) -> None:
     check_format(format, FORMATS)
+    if format in _RDF and min_confidence is None:
+        return _write_rdf(files.lines(), format, output)
+    with files.engine() as db:
+        files.choose(db, min_confidence)
+        return write_cited(files, db, format, output)
+
+
+def write_cited(files: SnapshotFiles, db: Engine, format: str, output: BinaryIO) -> None:
+    """Write an engine's `chosen` facts, given their `cited`."""
     if format == "jsonl":
-        _write_lines(facts(files, min_confidence), output)
-    elif format == "csv":
-        found = facts(files, min_confidence)
-        cells = ([*map(row.get, _COLUMNS), *map(row["evidence"][0].get, _LEAD_COLUMNS)] for row in found)
-        write_csv([*_COLUMNS, *_LEAD_COLUMNS], cells, output)
-    elif format != "parquet" and min_confidence is None:
-        _write_rdf(files.lines(), format, output)
+        _write_lines(rows(db), output)
+    elif format == "parquet":
+        stream_parquet(output, db.stream("exported"))
+    elif format in _RDF:
+        _write_rdf(files.make_lines(db), format, output)
     else:
-        with files.engine() as db:
-            files.choose(db, min_confidence)
-            if format == "parquet":
-                stream_parquet(output, db.stream("exported"))
-            else:
-                _write_rdf(files.make_lines(db), format, output)
+        files.describe_entities(db)
+        db.create("fact_rows")
+        if format == "graphml":
+            write_graphml(_each(db, "typed_entities"), _each(db, "fact_rows"), output)
+        else:
+            names = [name for name in db.scan("fact_rows").schema.names if name != "object_iri"]
+            _write_table(names, _each(db, "fact_rows"), output)
+
+
+def export_entities(files: SnapshotFiles, format: str, output: BinaryIO) -> None:
+    """Write what the KB could gain, in a form that kgpop reads as a KB unless it is JSON Lines."""
+    check_format(format, ENTITY_FORMATS)
+    with files.engine() as db:
+        files.choose(db)
+        files.describe_entities(db)
+        db.create("kb_additions")
+        found = _each(db, "kb_additions")
+        if format == "jsonl":
+            _write_lines(found, output)
+        elif format == "csv":
+            lists = (row | {"type": "|".join(row["type_iris"]), "aliases": "|".join(row["aliases"])} for row in found)
+            _write_table(["iri", "label", "type", "aliases"], lists, output)
+        else:
+            triples = chain.from_iterable(map(_entity_triples, found))
+            ox.serialize(triples, output, ox.RdfFormat.from_extension(format), prefixes=PREFIXES)
+
+
+def _entity_triples(row: dict[str, Any]) -> Iterator[ox.Triple]:
+    values: list[tuple[str, Any]] = [(f"{PREFIXES['rdfs']}label", ox.Literal(row["label"]))] * (not row["in_kb"])
+    values += [(f"{PREFIXES['rdf']}type", ox.NamedNode(iri)) for iri in row["type_iris"]]
+    values += [(_ALIAS, ox.Literal(alias)) for alias in row["aliases"]]
+    return (ox.Triple(ox.NamedNode(row["iri"]), ox.NamedNode(predicate), value) for predicate, value in values)
+
+
+def _each(db: Engine, table: str) -> Iterator[dict[str, Any]]:
+    for batch in db.scan(table):
+        yield from batch.to_pylist()
+
+
+def _write_table(names: list[str], found: Iterable[dict[str, Any]], output: BinaryIO) -> None:
+    output.write(codecs.BOM_UTF8)  # or Excel takes it for Windows-1252
+    write_csv(names, (list(map(row.get, names)) for row in found), output)
 
 
 def _write_rdf(batches: Iterable[pa.RecordBatch], format: str, output: BinaryIO) -> None:

@@ -2,7 +2,6 @@
 
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.workspace import models
-from kgpop.workspace.schemas import SENTENCES
 
 
 def why_missing(files: SnapshotFiles, subject: str, predicate: str, object: str) -> str:
@@ -15,9 +14,7 @@ def why_missing(files: SnapshotFiles, subject: str, predicate: str, object: str)
     if not any(predicate.lower() in names_of(r["iri"], r["label"]) for r in relations):
         return f"{predicate!r} is none of the relations that are read: {', '.join(r['label'] for r in relations)}."
     with files.engine() as db:
-        db.attach(
-            sentences=workspace.shards.paths(snapshot.stages["sentences"], snapshot.shards) or SENTENCES.empty_table()
-        )
+        db.attach(sentences=files.sentences)
         sides = []
         for name in (subject, object):
             found = db.rows("sought", name=name)

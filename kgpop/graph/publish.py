@@ -13,7 +13,7 @@ from kgpop.graph.snapshot import SnapshotFiles, as_text
 from kgpop.locations import write_parquet
 from kgpop.workspace.engine import engine
 
-_CHANGES_LISTED = 10_000  # added facts, and as many retracted ones, for the explorer
+_CHANGES_LISTED = 10_000  # added facts, and as many retracted ones, for the workbench
 
 
 def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -> list[dict[str, Any]]:
@@ -21,6 +21,7 @@ def record_facts(new: SnapshotFiles, old: SnapshotFiles | None, decided: Path) -
     added = pa.schema([("run", pa.string()), ("published_at", pa.string())])
     before = str(old.facts) if old else pa.unify_schemas([pq.read_schema(decided), added]).empty_table()
     with engine(new.workspace.scratch, facts=str(decided), before=before) as db:
+        db.attach(documents=new.texts, old_candidates=str((old or new).candidates))
         now, same_model = (
             datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             old and old.snapshot.model == new.snapshot.model,

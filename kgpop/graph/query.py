@@ -10,6 +10,7 @@ import pyoxigraph as ox
 
 from kgpop.errors import QueryError
 from kgpop.graph.spreadsheet import write_csv
+from kgpop.graph.syntax import misspelt, syntax_problem
 from kgpop.graph.vocabulary import PREFIXES
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
@@ -44,16 +45,15 @@ def run_query(store: ox.Store, sparql: str, graphs: Sequence[str] = (), named: S
         raise too_long()
     try:
         if _has_keyword(sparql, "service"):
-            raise QueryError("The query is not valid, or uses SERVICE, which is not allowed to reach other hosts.", 400)
+            raise QueryError(f"The query is not valid SPARQL{syntax_problem(sparql)}")
         dataset: dict[str, Any] = {"use_default_graph_as_union": not _has_keyword(sparql, "from")}
         if (graphs := [graph for graph in graphs if graph != _RDFLIB_DEFAULT]) or named:
             dataset = {"default_graph": list(map(ox.NamedNode, graphs)), "named_graphs": list(map(ox.NamedNode, named))}
         return store.query(sparql, prefixes=PREFIXES, **dataset)
-    except (SyntaxError, ValueError) as error:
-        reason = " ".join(str(error).split())[:200]
-        raise QueryError(
-            f"The query is not valid SPARQL: {reason}. Give a SELECT, ASK, CONSTRUCT or DESCRIBE."
-        ) from None
+    except SyntaxError:
+        raise QueryError(f"The query is not valid SPARQL{syntax_problem(sparql)}") from None
+    except ValueError as error:
+        raise QueryError(f"The query or its dataset is not valid: {error}.") from None
 
 
 def too_long() -> QueryError:
@@ -89,7 +89,7 @@ def _has_keyword(sparql: str, keyword: str) -> bool:
     if keyword not in sparql.lower():
         return False
     try:
-        _EMPTY.query(re.sub(f"(?i){keyword}", lambda word: f"{word[0][0]}zq{word[0][1:]}", sparql), prefixes=PREFIXES)
+        _EMPTY.query(misspelt(sparql, keyword), prefixes=PREFIXES)
     except SyntaxError:
         return True
     return False

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
-from kgpop.errors import WorkspaceError
+from kgpop.errors import WorkspaceError, unknown_document
 from kgpop.kb import tables
 from kgpop.locations import is_remote, read_parquet
 from kgpop.workspace import schemas
@@ -21,7 +21,7 @@ from kgpop.workspace.catalog import Held, Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.locks import file_lock
-from kgpop.workspace.shards import DOCUMENTS
+from kgpop.workspace.shards import DOCUMENTS, MENDS
 
 _QUADS = 200_000  # at a time, which bounds the loader's memory
 
@@ -40,6 +40,27 @@ class SnapshotFiles:
 
     def held(self) -> dict[str, Held]:
         return {row["id"]: Held(**row) for row in read_parquet(self.documents).to_pylist()}
+
+    @property
+    def texts(self) -> list[str] | pa.Table:
+        return self.workspace.shards.paths(DOCUMENTS, self.snapshot.shards) or schemas.DOCUMENTS.empty_table()
+
+    @property
+    def sentences(self) -> list[str] | pa.Table:
+        stage, shards = self.snapshot.stages["sentences"], self.snapshot.shards
+        return self.workspace.shards.paths(stage, shards) or schemas.SENTENCES.empty_table()
+
+    def locate(self, document: str) -> tuple[str, str]:
+        """The id that a document's name stands for, and its shard."""
+        with engine(held=str(self.documents)) as db:
+            for row in db.rows("document_shard", id=(id_ := self.workspace.find_document(document))):
+                return id_, row["shard"]
+        raise unknown_document(document)
+
+    def document(self, document: str) -> dict[str, Any]:
+        id_, shard = self.locate(document)
+        with engine(documents=self.workspace.shards.path(DOCUMENTS, shard)) as db:
+            return db.rows("document", id=id_)[0]
 
     def load_store(self, threads: int = 1) -> None:
         """Build the index from all the quads. It appears whole, or not at all."""
@@ -85,14 +106,14 @@ class SnapshotFiles:
 
     @contextmanager
     def engine(self, scratch: Path | None = None) -> Iterator[Engine]:
-        """An engine with the snapshot's `facts`, `candidates`, `documents` and its KB."""
-        shards = self.workspace.shards
-        documents = shards.paths(DOCUMENTS, self.snapshot.shards) or schemas.DOCUMENTS.empty_table()
+        """An engine with the snapshot's `facts`, `candidates`, `documents`, `mends` and its KB."""
+        shards, mends = self.workspace.shards, self.snapshot.stages.get(MENDS)
         with engine(
             scratch,
             facts=str(self.facts),
             candidates=str(self.candidates),
-            documents=documents,
+            documents=self.texts,
+            mends=shards.path(mends, MENDS) if mends else schemas.MENDS.empty_table(),
             **tables.views(self.workspace, self.snapshot.kb),
         ) as db:
             yield db
@@ -104,8 +125,14 @@ class SnapshotFiles:
         db.create("chosen", min_confidence=lowest, all_candidates=lowest < threshold)
         db.create("cited")
 
+    def describe_entities(self, db: Engine) -> None:
+        """Make the table `typed_entities`, of those in the `chosen` facts."""
+        db.create("entity_types", **self.snapshot.settings)
+        db.create("typed_entities")
+
     def make_lines(self, db: Engine) -> pa.RecordBatchReader:
         """The quads of the `chosen` facts."""
+        db.create("entity_types", **self.snapshot.settings)
         return db.stream("quads", model=self.snapshot.model, **self.snapshot.settings)
 
     def lines(self) -> Iterator[pa.RecordBatch]:

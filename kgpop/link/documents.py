@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import batched, groupby
 from typing import Any
 
@@ -17,8 +17,9 @@ from kgpop.link.english import assertion
 from kgpop.link.english.anaphora import add_anaphors
 from kgpop.link.english.names import find_names
 from kgpop.link.index import KbIndex
+from kgpop.link.mends import Link, mended
 from kgpop.link.minting import Minting
-from kgpop.link.phrases import add_phrases
+from kgpop.link.phrases import Chunker, add_phrases
 from kgpop.link.referents import group_names
 from kgpop.link.text import Mention, Referent, Text
 from kgpop.titles import IN_TITLE
@@ -54,24 +55,35 @@ def texts_of(documents: pa.Table, annotations: pa.Table) -> Iterator[tuple[dict[
         yield from ((document, Text(document | found)) for document, found in pairs)
 
 
-def link(documents: pa.Table, annotations: pa.Table, index: KbIndex, minting: Minting) -> pa.Table:
+def link(
+    documents: pa.Table, annotations: pa.Table, index: KbIndex, minting: Minting, links: Sequence[Link] = ()
+) -> pa.Table:
     """Return `SENTENCES` for tables of `DOCUMENTS` and `ANNOTATIONS` in the same order."""
     rows = (
-        row for document, text in texts_of(documents, annotations) for row in _sentences(document, text, index, minting)
+        row
+        for document, text in texts_of(documents, annotations)
+        for row in _sentences(document, text, _mentions(text, index, minting, links, index.chunker), index, minting)
     )
     tables = (pa.Table.from_pylist(list(batch), SENTENCES) for batch in batched(rows, 1000, strict=False))
     return pa.concat_tables([SENTENCES.empty_table(), *tables])
 
 
-def list_mentions(documents: pa.Table, annotations: pa.Table, index: KbIndex, minting: Minting) -> pa.Table:
-    """Return `MENTIONS`: all that refer to an entity, whether or not their sentence has another."""
+def described_mentions(
+    text: Text, index: KbIndex, minting: Minting, links: Sequence[Link], chunker: Chunker | None = None
+) -> Iterator[tuple[Mention, dict[str, Any]]]:
+    """Each mention, whether or not its sentence has another, with what `SENTENCES` says of its entity."""
+    mentions = _mentions(text, index, minting, links, chunker)
+    return ((mention, _entity(mention.referent, text, index, minting)) for mention in mentions if mention.referent)
+
+
+def list_mentions(
+    documents: pa.Table, annotations: pa.Table, index: KbIndex, minting: Minting, links: Sequence[Link] = ()
+) -> pa.Table:
+    """Return `MENTIONS`: all that refer to an entity."""
     rows = []
     for _, text in texts_of(documents, annotations):
-        for mention in find_mentions(text, index):
-            if not mention.referent or mention.form == "date":
-                continue
-            entity = _entity(mention.referent, text, index, minting)
-            if not entity["is_wanted"]:
+        for mention, entity in described_mentions(text, index, minting, links):
+            if mention.form == "date" or not entity["is_wanted"]:
                 continue
             start, end = text.span(mention.first, mention.last)
             shift = IN_TITLE if start < 0 else 0
@@ -86,6 +98,14 @@ def list_mentions(documents: pa.Table, annotations: pa.Table, index: KbIndex, mi
             }
             rows.append(entity | own)
     return pa.Table.from_pylist(rows, MENTIONS)
+
+
+def _mentions(
+    text: Text, index: KbIndex, minting: Minting, links: Sequence[Link], chunker: Chunker | None
+) -> list[Mention]:
+    mentions = find_mentions(text, index)
+    mentions = add_phrases(text, mentions, chunker) if chunker else mentions
+    return mended(text, mentions, links, index, lambda referent: _entity(referent, text, index, minting)["entity"])
 
 
 def _is_entity(referent: Referent, index: KbIndex) -> bool:
@@ -106,9 +126,9 @@ def _is_entity(referent: Referent, index: KbIndex) -> bool:
     return not is_plain and referent.keys[0] not in index.lexicon.sort_of and referent.certainty >= _SURELY_NEW
 
 
-def _sentences(row: dict[str, Any], text: Text, index: KbIndex, minting: Minting) -> Iterator[dict[str, Any]]:
-    mentions = find_mentions(text, index)
-    mentions = add_phrases(text, mentions, index.chunker) if index.chunker else mentions
+def _sentences(
+    row: dict[str, Any], text: Text, mentions: list[Mention], index: KbIndex, minting: Minting
+) -> Iterator[dict[str, Any]]:
     entities: dict[Referent | None, dict[str, Any]] = {}
     for number, grouped in groupby(mentions, lambda mention: mention.sentence):
         inside, (first, last) = list(grouped), text.sentences[number]
@@ -161,8 +181,8 @@ def _entity(referent: Referent, text: Text, index: KbIndex, minting: Minting) ->
         return known | {"kind": "date", "sort": "date", "cues": cues, "linking": 1.0, "is_wanted": True}
     cues = [f"kind:{referent.kind}", f"sort:{referent.sort}", *(["topic"] if referent.is_topic else [])]
     return {
-        "entity": entity.iri if entity else minting.iri(referent, text.id, index.lexicon),
-        "is_wanted": bool(entity) or minting.allows(referent),
+        "entity": entity.iri if entity else referent.iri or minting.iri(referent, text.id, index.lexicon),
+        "is_wanted": bool(entity or referent.iri) or minting.allows(referent),
         "label": entity.label if entity else referent.name,
         "lot": entity.lot if entity else None,
         "kind": referent.best_kind,

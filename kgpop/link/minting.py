@@ -31,8 +31,10 @@ class Minting(NamedTuple):
         if referent.kind == "place" and referent.within:
             qualifier = qualifier or referent.within.keys[0]
         scope = document if not qualifier and _is_ambiguous(name.split(), referent, lexicon) else ""
-        slug = quote(name[:60].strip().replace(" ", "-"), safe="")
-        return f"{self.base_iri}entity/{slug}-{key(name, referent.kind, qualifier, scope)[:12]}"
+        return self.named(name, key(name, referent.kind, qualifier, scope))
+
+    def named(self, name: str, digest: str) -> str:
+        return f"{self.base_iri}entity/{quote(name[:60].strip().replace(' ', '-'), safe='')}-{digest[:12]}"
 
 
 def _is_ambiguous(words: list[str], referent: Referent, lexicon: Lexicon) -> bool:

@@ -87,6 +87,7 @@ class Referent:
     qualifier: str = ""  # what a title puts in brackets
     within: Referent | None = None  # the place after the comma in "Rome, Georgia"
     entity: Entity | None = None
+    iri: str = ""  # that a mend gives it
     certainty: float = 1.0  # that `entity` is right, or that the KB lacks it
     options: list[tuple[Entity, float]] = field(default_factory=list)  # KB entities, scored without the context
 

@@ -1,1 +1,1 @@
-"""`kgpop serve`: the SPARQL endpoint and the explorer."""
+"""`kgpop serve`: the SPARQL endpoint and the workbench."""

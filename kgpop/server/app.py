@@ -1,10 +1,9 @@
-"""Put the endpoint and the explorer behind the guard, and serve them."""
+"""Put the endpoint and the workbench behind the guard, and serve them."""
 
 import os
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import uvicorn
@@ -19,7 +18,7 @@ from starlette.types import ASGIApp
 from kgpop import graph
 from kgpop.errors import KgpopError, WorkspaceError
 from kgpop.graph.query_pool import QueryPool
-from kgpop.server import explorer, sparql
+from kgpop.server import editing, pages, sparql
 from kgpop.server.connections import Impatient
 from kgpop.server.current import Current, Publisher
 from kgpop.server.guard import Guard
@@ -39,8 +38,7 @@ def serve(
     *,
     token: str,
     prefect_url: str,
-    record_verdict: Callable[..., object],
-    publish_verdicts: Callable[[], object],
+    publish: Callable[[], object],
 ) -> None:
     """Answer on the listening socket until the process is told to stop."""
 
@@ -52,19 +50,20 @@ def serve(
     routes = [
         Route("/sparql", sparql.endpoint, methods=["GET", "POST"]),
         Route("/", lambda _: FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _POLICY})),
-        *explorer.ROUTES,
+        *pages.ROUTES,
+        *editing.ROUTES,
         Mount("/page", StaticFiles(directory=_PAGE)),
-        Mount("/editor", StaticFiles(directory=_editor_files())),
+        Mount("/editor", StaticFiles(directory=_PAGE.with_name("editor"))),
         Mount("/schema", StaticFiles(directory=Path(graph.__file__).with_name("schema"))),
     ]
     app = Starlette(
         routes=routes, lifespan=lifespan, exception_handlers={KgpopError: _refusal, ClientDisconnect: _refusal}
     )
     workspace = Workspace.open(settings.workspace)
-    app.state.current, app.state.publisher = Current(workspace), Publisher(publish_verdicts)
-    app.state.prefect_url, app.state.record_verdict = prefect_url, record_verdict
+    app.state.current, app.state.publisher = Current(workspace), Publisher(publish)
+    app.state.prefect_url, app.state.settings = prefect_url, settings
     if os.access(workspace.local, os.W_OK) and workspace.catalog.current():
-        app.state.publisher.request()  # for verdicts that an earlier server had no time to publish
+        app.state.publisher.request()  # for decisions that an earlier server had no time to publish
     guarded: ASGIApp = Guard(app, token, origins := settings.allow_origins)
     if origins:  # outside the guard, since a browser asks for leave without the token
         guarded = CORSMiddleware(guarded, origins, ["GET", "POST"], ["*"], allow_private_network=True)
@@ -84,10 +83,3 @@ def serve(
 def _refusal(_: Request, error: Exception) -> Response:
     status = getattr(error, "status", 503 if isinstance(error, WorkspaceError) else 400)
     return PlainTextResponse(f"{error}\n", status, {"X-Content-Type-Options": "nosniff"})
-
-
-def _editor_files() -> Path:
-    """The Ace editor's own scripts. django-ace is their best-kept copy on PyPI, and none of its Python is imported."""
-    spec = find_spec("django_ace")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "static/django_ace/ace"

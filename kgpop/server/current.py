@@ -37,7 +37,7 @@ class Current:
 
 
 class Publisher:
-    """Publishes verdicts in the background, several at a time if they come fast, and after a run if one is on."""
+    """Publishes verdicts and mends in the background, several at once if they come fast, and after any run."""
 
     def __init__(self, publish: Callable[[], object]) -> None:
         self.problem = ""
@@ -61,7 +61,7 @@ class Publisher:
             except BusyError:
                 self._wanted.set()
                 time.sleep(_SECONDS_BETWEEN_TRIES)
-            except Exception as error:  # the verdicts are in the catalog, so the next run publishes them
+            except Exception as error:  # they are in the catalog, so the next run publishes them
                 self.problem = str(error)
-                logging.getLogger(__name__).error(f"Verdicts could not be published: {error}")
+                logging.getLogger(__name__).error(f"Verdicts and mends could not be published: {error}")
             self._working = False

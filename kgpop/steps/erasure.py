@@ -19,8 +19,8 @@ from kgpop.workspace.catalog import FORGOTTEN, Changes, Held, Snapshot
 from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
-from kgpop.workspace.schemas import SENTENCES
 
+type _Gone = list[tuple[SnapshotFiles, list[Held]]]  # each kept snapshot, with its forgotten documents
 _ENTITIES = ("subject", "object")
 
 
@@ -33,16 +33,49 @@ def begin(workspace: Workspace, name: str) -> None:
     workspace.catalog.forget({held.digest for held in versions})
 
 
-def anonymise_verdicts(workspace: Workspace) -> None:
-    """Take the forgotten documents' ids and names out of the verdicts. An entity keeps the hash that ends its IRI."""
-    refused, reviews = workspace.catalog.refused(), workspace.catalog.reviews()
+def anonymise_decisions(workspace: Workspace) -> None:
+    """Take the forgotten documents' ids and names out of the mends and the verdicts."""
+    if not (workspace.catalog.mends() or workspace.catalog.reviews()):
+        return
+    refused = workspace.catalog.refused()
+    gone = [
+        (SnapshotFiles(workspace, snapshot), [h for h in documents.values() if FORGOTTEN + h.digest in refused])
+        for snapshot, documents in _kept(workspace)
+    ]
+    _drop_mends(workspace, gone)
+    _anonymise_verdicts(workspace, gone)
+
+
+def _drop_mends(workspace: Workspace, gone: _Gone) -> None:
+    """A mend loses its links in those documents, and goes if it has a name that only they held. Its verdicts stay."""
+    mends, ids, theirs = workspace.catalog.mends(), {held.id for _, own in gone for held in own}, set[str]()
+    names = [link[field] for mend in mends for link in mend["links"] for field in ("words", "label")]
+    for files, own in gone if names else ():
+        with files.engine(workspace.scratch) as db:
+            theirs |= {
+                row["name"] for row in db.rows("forgotten_names", names=names, versions=[h.version for h in own])
+            }
+    for mend in mends:
+        links = [
+            link
+            for link in mend["links"]
+            if link["document"] not in ids and theirs.isdisjoint((link["words"], link["label"]))
+        ]
+        is_cited = any(review["evidence"]["document"] in ids for review in mend["reviews"])
+        if is_cited or links != mend["links"]:
+            rest = [mend | {"links": links}] if links and not is_cited else []
+            workspace.catalog.change_reviews(added=[] if rest else mend["reviews"])
+            workspace.catalog.change_mends(dropped=[mend["id"]], added=rest)
+
+
+def _anonymise_verdicts(workspace: Workspace, gone: _Gone) -> None:
+    """An entity keeps the hash that ends its IRI."""
+    reviews = workspace.catalog.reviews()
     entities = [review[part] for review in reviews for part in _ENTITIES]
-    ids, theirs, elsewhere = set[str](), set[str](), set[str]()
-    for snapshot, documents in _kept(workspace) if reviews else ():
-        gone = [held for held in documents.values() if FORGOTTEN + held.digest in refused]
-        ids |= {held.id for held in gone}
-        with engine(workspace.scratch, sentences=_sentences(workspace, snapshot)) as db:
-            for row in db.rows("entity_holders", entities=entities, versions=[held.version for held in gone]):
+    ids, theirs, elsewhere = {held.id for _, own in gone for held in own}, set[str](), set[str]()
+    for files, own in gone if reviews else ():
+        with engine(workspace.scratch, sentences=files.sentences) as db:
+            for row in db.rows("entity_holders", entities=entities, versions=[held.version for held in own]):
                 (elsewhere if row["is_elsewhere"] else theirs).add(row["entity"])
     minted = f"{workspace.current().settings['base_iri']}entity/"
 
@@ -77,7 +110,7 @@ def finish(job: Job) -> None:
     workspace, catalog = job.workspace, job.workspace.catalog
     history.collect_garbage(workspace)
     current = workspace.current()
-    views = tables.views(workspace, current.kb) | {"sentences": _sentences(workspace, current)}
+    views: dict[str, Any] = tables.views(workspace, current.kb) | {"sentences": SnapshotFiles(workspace, current).sentences}
     with engine(workspace.scratch, **views) as db:
         db.create("held_entities")
         for path in children(workspace.changes):
@@ -107,7 +140,3 @@ def _without_examples(report: dict[str, Any]) -> dict[str, Any]:
 def _kept(workspace: Workspace) -> list[tuple[Snapshot, dict[str, Held]]]:
     snapshots = workspace.catalog.snapshots()
     return [(one, identified(workspace.shards, SnapshotFiles(workspace, one).held())) for one in snapshots]
-
-
-def _sentences(workspace: Workspace, snapshot: Snapshot) -> Any:
-    return workspace.shards.paths(snapshot.stages["sentences"], snapshot.shards) or SENTENCES.empty_table()

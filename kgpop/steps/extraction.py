@@ -15,6 +15,7 @@ from kgpop.bags.relations import Plan
 from kgpop.check.relations import CheckedRelation
 from kgpop.errors import InputError
 from kgpop.fuse import candidates
+from kgpop.fuse.refit import refitted
 from kgpop.graph import export
 from kgpop.kb.tables import import_kb
 from kgpop.link.documents import link
@@ -26,7 +27,7 @@ from kgpop.workspace import models
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import DOCUMENTS, NO_CANDIDATES
 
-LONGEST = 100_000  # characters
+_LONGEST = 100_000  # characters
 _ID = "text"
 _OF_THE_CALLER = {*RESOURCES, "checker_url", "checker_model", "checker_concurrency"} - {"dask"}
 
@@ -63,13 +64,16 @@ def passing_job(settings: Settings) -> Iterator[tuple[Job, list[str]]]:
 
 def extract(job: Job, predicates: list[str], text: str, min_confidence: float | None) -> list[dict[str, Any]]:
     """The facts of a text, as `kgpop export` would give them if it were the only document."""
+    if len(text) > _LONGEST:
+        raise InputError(f"The text has over {_LONGEST:,} characters. Give it to `kgpop run` as a file.")
     documents = pa.Table.from_pylist([{"version": _ID, "id": _ID, "title": "", "text": text}], DOCUMENTS)
     annotations = annotate(documents, pipeline.load(job.settings.spacy_model, job.arithmetic.ner))
-    instances = instances_of(job, link(documents, annotations, kb_index(job), job.minting))
-    threshold = job.settings.min_confidence
+    links = [one for one in job.links if not one.document]
+    instances = instances_of(job, link(documents, annotations, kb_index(job), job.minting, links))
+    threshold, weights = job.settings.min_confidence, job.previous.counts.get("refit", {}) if job.previous else {}
     with job.engine(instances=instances, before=NO_CANDIDATES) as db:
         db.attach(candidates=graph.scored_bags(db, job).read_all())
-        db.attach(fused=graph.fused(db, job).read_all())
+        db.attach(fused=refitted(graph.fused(db, job), weights).read_all())
         checks.find_doubtful(db, job, job.relations, predicates, checks.sure_scores(job))
         db.attach(checks=checks.check(job, db.scan("doubtful").read_all()))
         decided = candidates.decide(db, job.relations, predicates=predicates, min_confidence=threshold).read_all()

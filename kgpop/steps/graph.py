@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from kgpop.errors import WorkspaceError
-from kgpop.fuse import candidates
+from kgpop.fuse import candidates, refit
 from kgpop.fuse.fuser import Fuser
 from kgpop.graph import publish
 from kgpop.graph.snapshot import SnapshotFiles
@@ -73,11 +73,15 @@ def fused(db: Engine, job: Job) -> pa.RecordBatchReader:
     return candidates.fuse(db, job.relations, Fuser.load(job.model_folder) if job.learned else None)
 
 
-def fuse(job: Job, draft: Snapshot) -> None:
-    """Give each candidate its confidence."""
+def fuse(job: Job, draft: Snapshot) -> Snapshot:
+    """Give each candidate its confidence, and return the draft with the weights that the verdicts gave it."""
     files = SnapshotFiles(job.workspace, draft)
     with job.engine(candidates=str(files.candidates)) as db:
-        write_parquet(files.fused, fused(db, job))
+        rows = fused(db, job)
+        db.attach_batches("fused", rows.schema, rows)
+        weights = refit.fit(db.rows("refit_examples"))
+        write_parquet(files.fused, refit.refitted(db.scan("fused"), weights))
+    return replace(draft, counts=draft.counts | {"refit": weights})
 
 
 def write_snapshot(job: Job, draft: Snapshot, drops_text: bool) -> Snapshot:

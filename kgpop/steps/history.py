@@ -15,9 +15,9 @@ from kgpop.steps.job import Job
 from kgpop.steps.shard import NAME_DIGESTS
 from kgpop.workspace.catalog import Changes, Held, Snapshot
 from kgpop.workspace.folder import Workspace
-from kgpop.workspace.shards import DOCUMENTS
+from kgpop.workspace.shards import DOCUMENTS, MENDS
 
-_RUNS_WITH_CHANGES = 100  # the latest, and as many reviews, whose added and retracted facts the explorer lists
+_RUNS_WITH_CHANGES = 100  # the latest, and as many reviews, whose added and retracted facts the workbench lists
 
 
 def commit(job: Job, run: str, report: dict[str, Any], intake: Intake, snapshot: Snapshot | None) -> None:
@@ -29,7 +29,7 @@ def commit(job: Job, run: str, report: dict[str, Any], intake: Intake, snapshot:
     if snapshot and not job.previous and workspace.first_inputs.is_file():
         remove(workspace.first_inputs)
     workspace.catalog.drop_snapshots([old.run for old in workspace.catalog.snapshots()[job.settings.keep_snapshots :]])
-    collect_garbage(workspace)
+    collect_garbage(workspace, spared=intake.changes.dropped or "")
 
 
 def record_documents(workspace: Workspace, snapshot: Snapshot, intake: Intake) -> None:
@@ -61,18 +61,18 @@ def roll_back(workspace: Workspace, run: str) -> Snapshot:
     return restored
 
 
-def collect_garbage(workspace: Workspace) -> None:
+def collect_garbage(workspace: Workspace, *, spared: str = "") -> None:
     snapshots = workspace.catalog.snapshots()
     wanted = {(s.kb, table) for s in snapshots for table in (*TABLES, SCHEMA, NOTES)}
     wanted |= {
         (stage, shard)
         for s in snapshots
         for stage in (DOCUMENTS, *s.stages.values())
-        for shard in (*s.shards, NAME_DIGESTS)
+        for shard in (*s.shards, NAME_DIGESTS, MENDS)
     }
     workspace.shards.keep_only(wanted)
     _keep_folders(workspace.models, {s.model for s in snapshots})
-    drop_snapshot_folders(workspace)
+    drop_snapshot_folders(workspace, spared=spared)
 
 
 def drop_snapshot_folders(workspace: Workspace, *, spared: str = "") -> None:

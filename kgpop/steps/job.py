@@ -15,6 +15,7 @@ from kgpop.check.wordings import template_of
 from kgpop.errors import InputError
 from kgpop.kb import tables
 from kgpop.link import weights
+from kgpop.link.mends import Link, links_of
 from kgpop.link.minting import Minting
 from kgpop.link.weights import Linker
 from kgpop.settings import Settings
@@ -24,6 +25,7 @@ from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
 from kgpop.workspace.schemas import SENTENCES, VERDICTS
+from kgpop.workspace.shards import MENDS
 lazy from kgpop.check.checker import Checker
 lazy from kgpop.check.server import Server
 lazy from kgpop.models.device import Device
@@ -53,6 +55,7 @@ class Job:
     previous: Snapshot | None = None
     kb: str = ""  # the stage that holds the KB's tables
     model: str = ""
+    mends: str = ""  # the stage that holds them, if there are any
     verdicts: pa.Table = field(default_factory=VERDICTS.empty_table)
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     fitted: Linker | None = None  # for the model that is being trained
@@ -62,7 +65,7 @@ class Job:
     def resumed(cls, workspace: Workspace, snapshot: Snapshot, **options: Any) -> Self:
         """The job that made a snapshot, for a change that the user has asked for by name."""
         settings = Settings(**snapshot.settings | options, workspace=workspace.root, confirm_retractions=True)
-        return cls(settings, snapshot, snapshot.kb, snapshot.model)
+        return cls(settings, snapshot, snapshot.kb, snapshot.model, snapshot.stages.get(MENDS, ""))
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -124,7 +127,11 @@ class Job:
 
     @property
     def sentences(self) -> str:
-        return _name("sentences", self.annotations, self.name_digests, self.minting)
+        return _name("sentences", self.annotations, self.name_digests, self.minting, *self.links)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_of(self.workspace.shards.read(self.mends, MENDS).to_pylist()) if self.mends else []
 
     @property
     def name_digests(self) -> str:
@@ -155,7 +162,7 @@ class Job:
     @property
     def relinked(self) -> str:
         """The stage that lists the documents in which `sentences` differs from the previous snapshot's."""
-        return f"relinked-{key(self.sentences, self.previous and self.previous.kb)}"
+        return f"relinked-{key(self.sentences, self.previous and self.previous.stages)}"
 
     @property
     def verdicts_key(self) -> str:
@@ -181,13 +188,14 @@ class Job:
         return engine(None if self.is_read_only else self.workspace.scratch, threads=self.settings.workers, **views)
 
     def stages(self) -> dict[str, str]:
-        return {name: getattr(self, name) for name in ("annotations", "name_digests", "sentences", "instances")}
+        names = ("annotations", "name_digests", "sentences", "instances", MENDS)
+        return {name: stage for name in names if (stage := getattr(self, name))}
 
     def graph_inputs(self, shards: list[str], predicates: list[str]) -> str:
         settings = self.settings
         checked = settings.active_checker, settings.deputy, settings.claims, self.checker_identity
         published = settings.min_confidence, settings.include_kb, checked
-        return _name("graph", self.instances, shards, predicates, published)
+        return _name("graph", self.instances, shards, predicates, published, self.mends, self.verdicts_key)
 
 
 def _name(stage: str, *inputs: object) -> str:

@@ -12,12 +12,15 @@ import pyarrow.compute as pc
 
 from kgpop.corpus.files import find_sources
 from kgpop.corpus.intake import Intake
+from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.kb.tables import import_kb
 from kgpop.link.documents import list_mentions, texts_of
+from kgpop.link.text import Text
 from kgpop.link.weights import Linker, shipped
 from kgpop.settings import Settings
 from kgpop.steps.job import Arithmetic, Job
 from kgpop.steps.shard import annotate_shard, annotated, kb_index
+from kgpop.workspace.catalog import Snapshot
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import MENTIONS
 from kgpop.workspace.shards import DOCUMENTS
@@ -44,14 +47,25 @@ def fit(job: Job, shards: list[str]) -> Linker:
     return fit_linker(texts, kb_index(replace(job, fitted=shipped())))
 
 
+def job_of(workspace: Workspace, snapshot: Snapshot) -> Job:
+    """One that links the snapshot's documents as they were linked, from their stored annotations."""
+    jobs = [replace(Job.resumed(workspace, snapshot), arithmetic=Arithmetic(ner)) for ner in _NER_ARITHMETIC]
+    return next((job for job in jobs if job.annotations == snapshot.stages["annotations"]), jobs[0])
+
+
+def text_of(job: Job, files: SnapshotFiles, document: str) -> Text:
+    id_, shard = files.locate(document)
+    documents = job.workspace.shards.read(DOCUMENTS, shard)
+    own = pc.equal(documents["id"], id_)
+    return next(texts_of(documents.filter(own), _annotations(job, shard).filter(own)))[1]
+
+
 @contextmanager
 def mentions(settings: Settings) -> Iterator[pa.RecordBatchReader]:
     """The `MENTIONS` of the documents that the workspace holds, or of the corpus if it has no graph yet."""
     workspace = Workspace.open(settings.workspace) if Workspace.is_one(settings.workspace) else None
     if workspace and (snapshot := workspace.catalog.current()):
-        jobs = [replace(Job.resumed(workspace, snapshot), arithmetic=Arithmetic(ner)) for ner in _NER_ARITHMETIC]
-        done = (job for job in jobs if job.annotations == snapshot.stages["annotations"])
-        yield _listed(next(done, jobs[0]), snapshot.shards)
+        yield _listed(job_of(workspace, snapshot), snapshot.shards)
         return
     if (
         workspace
@@ -72,12 +86,14 @@ def mentions(settings: Settings) -> Iterator[pa.RecordBatchReader]:
 
 def _listed(job: Job, shards: list[str]) -> pa.RecordBatchReader:
     def batches() -> Iterator[pa.RecordBatch]:
-        stored = job.workspace.shards
         for shard in shards:
-            is_annotated = stored.exists(job.annotations, shard)  # it is not, just after an upgrade
-            annotations = stored.read(job.annotations, shard) if is_annotated else annotated(job, shard)
-            yield from list_mentions(
-                stored.read(DOCUMENTS, shard), annotations, kb_index(job), job.minting
-            ).to_batches()
+            documents, annotations = job.workspace.shards.read(DOCUMENTS, shard), _annotations(job, shard)
+            yield from list_mentions(documents, annotations, kb_index(job), job.minting, job.links).to_batches()
 
     return pa.RecordBatchReader.from_batches(MENTIONS, batches())
+
+
+def _annotations(job: Job, shard: str) -> pa.Table:
+    """Just after an upgrade, they are not stored."""
+    stored = job.workspace.shards
+    return stored.read(job.annotations, shard) if stored.exists(job.annotations, shard) else annotated(job, shard)

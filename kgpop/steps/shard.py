@@ -15,13 +15,14 @@ from kgpop.link import changes
 from kgpop.link.documents import link
 from kgpop.link.index import KbIndex
 from kgpop.link.lexicon import lexicon
+from kgpop.link.names import name_key
 from kgpop.link.schema import read_schema
 from kgpop.link.weights import Linker, shipped
 from kgpop.steps.job import Job
 from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.schemas import SENTENCES
-from kgpop.workspace.shards import DOCUMENTS
+from kgpop.workspace.shards import DOCUMENTS, MENDS
 lazy from kgpop.annotate import pipeline
 lazy from kgpop.annotate.chunks import noun_chunks
 lazy from kgpop.annotate.documents import annotate
@@ -46,7 +47,7 @@ def digest_names(job: Job) -> None:
 
 
 def link_shard(job: Job, shard: str) -> None:
-    """Link a shard. If only the KB has changed since it was last linked, link only the documents that this affects."""
+    """Link a shard. If only the KB or the mends have changed since then, link only the documents that this affects."""
     shards = job.workspace.shards
     documents, annotations = shards.read(DOCUMENTS, shard), shards.read(job.annotations, shard)
 
@@ -55,15 +56,14 @@ def link_shard(job: Job, shard: str) -> None:
             return SENTENCES.empty_table()
         index = kb_index(job)
         with _without_collection():
-            return link(documents, annotations, index, job.minting)
+            return link(documents, annotations, index, job.minting, job.links)
 
-    before = _with_previous_kb(job)
+    before = _as_before(job)
     if not (before and shards.exists(before.sentences, shard) and shards.exists(before.name_digests, NAME_DIGESTS)):
         shards.write(job.sentences, shard, linked(documents, annotations))
         return
-    keys = _changed_names(*(shards.path(one.name_digests, NAME_DIGESTS) for one in (before, job)))
-    stale = pa.array(changes.affected(documents, keys, lexicon(job.settings.language)), pa.bool_())
-    documents, old = documents.filter(stale), shards.read(before.sentences, shard)
+    old = shards.read(before.sentences, shard)
+    documents = documents.filter(stale := _stale(job, before, documents, old))
     new = linked(documents, annotations.filter(stale))
     with engine(threads=1, old=old.filter(pc.is_in(old["version"], documents["version"])), new=new) as db:
         shards.write(job.relinked, shard, db.table("relinked"))
@@ -74,7 +74,7 @@ def score_shard(job: Job, shard: str) -> None:
     """Score a shard's sentences, or only those of the documents that came out otherwise when they were linked again."""
     shards = job.workspace.shards
     sentences, parts = shards.read(job.sentences, shard), []
-    before = _with_previous_kb(job)
+    before = _as_before(job)
     if before and shards.exists(before.instances, shard) and shards.exists(job.relinked, shard):
         relinked = shards.read(job.relinked, shard)
         sentences = sentences.filter(pc.is_in(sentences["version"], relinked["version"]))
@@ -135,9 +135,27 @@ def _changed_names(before: str, after: str) -> list[str]:
         return list(db.table("changed_names")["key"].to_pylist())
 
 
-def _with_previous_kb(job: Job) -> Job | None:
-    """The same job with the previous snapshot's KB, if that is another one."""
-    return replace(job, kb=job.previous.kb) if job.previous and job.previous.kb != job.kb else None
+def _stale(job: Job, before: Job, documents: pa.Table, old: pa.Table) -> pa.Array:
+    """Which documents may now be linked otherwise than in the `old` sentences."""
+    keys, changed = [], set(job.links) ^ set(before.links)
+    if job.kb != before.kb:  # then a mend's target may have changed too
+        keys = _changed_names(*(job.workspace.shards.path(one.name_digests, NAME_DIGESTS) for one in (before, job)))
+        changed = {*job.links, *before.links}
+    keys = keys + [name_key(link.words) for link in changed if link.is_alias]
+    entities = {link.entity for link in changed if link.entity and not link.document}
+    for earlier in before.links:  # the old sentences show where its mentions were moved to
+        entities |= {earlier.target} if earlier.entity in entities else set()
+    with engine(threads=1, sentences=old) as db:
+        versions = db.table("versions_mentioning", entities=sorted(entities))["version"]
+    named = pa.array(sorted({link.document for link in changed if link.document}), pa.string())
+    stale = pc.or_(pc.is_in(documents["version"], versions), pc.is_in(documents["id"], named))
+    return pc.or_(stale, changes.affected(documents, keys, lexicon(job.settings.language))) if keys else stale
+
+
+def _as_before(job: Job) -> Job | None:
+    """The same job with the previous snapshot's KB and mends, if it would link otherwise with them."""
+    before = job.previous and replace(job, kb=job.previous.kb, mends=job.previous.stages.get(MENDS, ""))
+    return before if before and before.sentences != job.sentences else None
 
 
 def _without(table: pa.Table, documents: pa.Table) -> pa.Table:

@@ -49,6 +49,9 @@ _reviews = sa.Table(
     sa.Column("reviewed_at", sa.Text, nullable=False),
     sa.Column("evidence", sa.JSON),
 )
+_mends = sa.Table(  # made by the first mend, in a catalog that is older than this table
+    "mends", _metadata, sa.Column("id", sa.Text, primary_key=True), sa.Column("mend", sa.JSON, nullable=False)
+)
 _runs = sa.Table(
     "runs",
     _metadata,
@@ -125,7 +128,7 @@ class Run:
     report: dict[str, Any]
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
@@ -200,6 +203,7 @@ class Catalog:
     def erase(self, cleared: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
         """Clear each report, and write the files anew, since a database keeps deleted rows in them."""
         with self._begin() as db:
+            _mends.create(db, checkfirst=True)
             for table, name, column in ((_runs, _runs.c.id, "report"), (_snapshots, _snapshots.c.run, "counts")):
                 rows = db.execute(sa.select(name, table.c[column])).all()
                 changed = ({"its": id_, column: new} for id_, old in rows if (new := cleared(old)) != old)
@@ -251,15 +255,27 @@ class Catalog:
             _each(db, sa.delete(_reviews).where(*same), triples)
             _each(db, sa.insert(_reviews), added)
 
-    def begin_run(self, run: str, command: str) -> None:
+    def mends(self) -> list[dict[str, Any]]:
+        """The oldest first."""
+        with self._connect() as db:
+            stored = db.scalars(sa.select(_mends.c.mend)) if sa.inspect(db).has_table(_mends.name) else ()
+            return sorted(stored, key=lambda mend: (mend["made_at"], mend["id"]))
+
+    def change_mends(self, *, dropped: Sequence[str] = (), added: Sequence[dict[str, Any]] = ()) -> None:
+        with self._begin() as db:
+            _mends.create(db, checkfirst=True)
+            db.execute(sa.delete(_mends).where(_mends.c.id.in_(dropped)))
+            _each(db, sa.insert(_mends), ({"id": mend["id"], "mend": mend} for mend in added))
+
+    def begin_run(self, run: str, command: str, report: dict[str, Any]) -> None:
         """Record a run's start. The caller holds the lock, so a run still marked as running was killed."""
         with self._begin() as db:
             db.execute(sa.update(_runs).where(_runs.c.state == "running").values(state="interrupted"))
-            db.execute(sa.insert(_runs).values(id=run, command=command, started=_now(), state="running", report={}))
+            db.execute(sa.insert(_runs).values(id=run, command=command, started=now(), state="running", report=report))
 
-    def fail_run(self, run: str, message: str) -> None:
+    def fail_run(self, run: str, report: dict[str, Any]) -> None:
         with self._begin() as db:
-            _end_run(db, run, "failed", {"error": message})
+            _end_run(db, run, "failed", report)
 
     def commit(self, run: str, report: dict[str, Any], changes: Changes, snapshot: Snapshot | None) -> None:
         """Apply a run's changes and make its snapshot current, all or nothing."""
@@ -319,4 +335,4 @@ def _each(db: sa.Connection, statement: Any, rows: Iterable[dict[str, Any]]) -> 
 def _end_run(db: sa.Connection, run: str, state: str, report: dict[str, Any]) -> bool:
     """Return whether it was still running."""
     running = (_runs.c.id == run) & (_runs.c.state == "running")
-    return bool(db.execute(sa.update(_runs).where(running).values(ended=_now(), state=state, report=report)).rowcount)
+    return bool(db.execute(sa.update(_runs).where(running).values(ended=now(), state=state, report=report)).rowcount)

@@ -58,6 +58,10 @@ class Engine:
         sql = f'CREATE OR REPLACE TABLE "{statement}" AS\n{_statement(statement)}'
         self._db.execute(sql, _bound(statement, values))
 
+    def define(self, statement: str, name: str) -> None:
+        """Make a statement without parameters a view."""
+        self._db.execute(f'CREATE OR REPLACE VIEW "{name}" AS\n{_statement(statement)}')
+
     def alias(self, table: str, name: str) -> None:
         """Give a table that `create` made the name by which another statement reads it."""
         self._db.table(table).create_view(name)

@@ -125,15 +125,15 @@ class Workspace:
                 shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
-    def recorded(self, command: str) -> Iterator[str]:
+    def recorded(self, command: str, **report: str) -> Iterator[str]:
         """Yield the id of a new run, which is recorded as failed unless it commits. The caller holds the lock."""
         run = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
-        self.catalog.begin_run(run, command)
+        self.catalog.begin_run(run, command, report)
         try:
             yield run
         except BaseException as error:
             with suppress(sa.exc.OperationalError, OutageError):  # the next run marks it as interrupted
-                self.catalog.fail_run(run, str(error) or type(error).__name__)
+                self.catalog.fail_run(run, report | {"error": str(error) or type(error).__name__})
             raise
 
     @contextmanager

@@ -142,12 +142,29 @@ _CITED = [
     ("object_antecedent", _INTS),
 ]
 
-REVIEWS = pa.schema([*_TRIPLE, *_VERDICT, ("evidence", pa.struct([*_PLACE, ("md5", pa.string())]))])
+_SEEN = pa.struct([*_PLACE, ("md5", pa.string()), ("asked", pa.bool_())])
+_LINK = pa.struct(  # see kgpop/link/mends.py
+    [
+        *((name, pa.string()) for name in ("target", "label", "kind", "words", "entity", "document", "sentence")),
+        *((edge, pa.int32()) for edge in ("start", "end")),
+    ]
+)
+
+REVIEWS = pa.schema([*_TRIPLE, *_VERDICT, ("evidence", _SEEN), ("mend", pa.string())])
+
+MENDS = pa.schema(
+    [
+        *((name, pa.string()) for name in ("id", "kind", "made_at", "summary")),
+        ("links", pa.list_(_LINK)),
+        ("reviews", pa.list_(pa.struct(_TRIPLE))),
+    ]
+)
 
 VERDICTS = pa.schema(  # see sql/verdicts.sql
     [
         *_TRIPLE,
         *_VERDICT,
+        ("asked", pa.bool_()),
         ("input", pa.int64()),
         ("head_at", pa.int32()),
         ("tail_at", pa.int32()),

@@ -11,6 +11,7 @@ from kgpop.locations import children, read_parquet, remove, write_parquet
 from kgpop.workspace.catalog import Held
 
 DOCUMENTS = "documents"  # the stage that all other stages of a shard derive from
+MENDS = "mends"  # the one table of a stage that holds the mends as they stood at some time
 
 
 class Shards:

@@ -107,6 +107,7 @@ def test_a_cluster_trains_and_only_its_gpu_worker_runs_models(bucket, database, 
     assert len(list(Project(workspace="s3://kgpop/two").facts(min_confidence=0.1))) > 20
 
 
+@pytest.mark.usefixtures("flows_in_process")
 def test_a_workspace_on_s3_is_updated_reviewed_rolled_back_and_cleaned(ingest, bucket, database, machine, tmp_path):
     places = {"corpus": "s3://kgpop/three/**/*.txt", "workspace": "s3://kgpop/three/ws", "catalog": database("three")}
     meitner, lamarr = ("Lise Meitner", "birthPlace", "Vienna"), ("Hedy Lamarr", "deathPlace", "Orlando")
@@ -118,6 +119,8 @@ def test_a_workspace_on_s3_is_updated_reviewed_rolled_back_and_cleaned(ingest, b
     assert triples(ingest(tmp_path, **places).facts()) == {meitner, lamarr}
     assert project.review("Lise Meitner", "place of birth", "Vienna", "reject")
     assert triples(project.facts()) == {lamarr} and not any("Meitner" in quad for quad in quads(project))
+    project.mend.merge("Hedy Lamarr", "Ada Lovelace")
+    assert project.explain("Ada Lovelace", "deathPlace", "Orlando") and len(project.precisions()) == 2
     project.rollback()
     assert triples(project.facts()) == set() and project.status().graph.documents["held"] == 1
     ingest(tmp_path, **places, readmit=True, keep_snapshots=2)

@@ -4,13 +4,14 @@ import io
 import json
 import shutil
 
+import networkx
 import pyarrow.parquet as pq
 import pyshacl
 import rdflib
 
 from kgpop import Project
 from kgpop.graph.vocabulary import PREFIXES as NAMESPACES
-from support import EX, HOSTILE, ROOT, SCHEMA, sample_documents
+from support import EX, HOSTILE, ROOT, SCHEMA, assert_conforms, sample_documents
 
 
 def exported(project, format, **options):
@@ -54,7 +55,7 @@ def test_every_format_holds_the_published_facts(demo):
     expected = {tuple(map(fact.get, parts)) for fact in demo.facts()}
     tables = [
         map(json.loads, exported(demo, "jsonl").splitlines()),
-        csv.DictReader(io.StringIO(exported(demo, "csv").decode())),
+        csv.DictReader(io.StringIO(exported(demo, "csv").decode("utf-8-sig"))),
         pq.read_table(io.BytesIO(exported(demo, "parquet"))).to_pylist(),
     ]
     assert all({tuple(map(row.get, parts)) for row in rows} == expected for rows in tables)
@@ -62,6 +63,30 @@ def test_every_format_holds_the_published_facts(demo):
         graph = rdflib.Dataset(default_union=True).parse(data=exported(demo, format), format=name)
         found = {tuple(map(str, triple)) for triple in graph.triples((None, None, None))}
         assert {triple for triple in found if triple[1].startswith((EX, SCHEMA))} == expected
+
+
+def test_graphml_opens_in_networkx_with_classes_and_evidence(demo, hostile):
+    graph = networkx.read_graphml(io.BytesIO(exported(demo, "graphml")), force_multigraph=True)
+    assert graph.number_of_edges() == len(list(demo.facts()))
+    assert graph.nodes[f"{EX}Ada_Lovelace"]["labels"] == ":Person"
+    (edge,) = (e for e in graph[f"{EX}Ada_Lovelace"][f"{EX}London"].values() if e["label"] == "place of birth")
+    assert edge["in_kb"] is True and edge["confidence"] >= 0.8 and "London" in edge["text"]
+    awkward = networkx.read_graphml(io.BytesIO(exported(hostile[0], "graphml")))
+    assert awkward.nodes[f"{EX}Meitner"]["label"] == HOSTILE
+
+
+def test_a_csv_row_has_classes_and_its_document_s_date_and_url_and_tells_excel_its_encoding(hostile):
+    content = exported(hostile[0], "csv")
+    row = next(
+        row for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig"))) if row["object_label"] == "Vienna"
+    )
+    found = [row[name] for name in ("subject_types", "object_types", "document_date", "document_url")]
+    assert content.startswith(b"\xef\xbb\xbfsubject,") and found == [
+        "Person",
+        "City",
+        "2020-05-17",
+        "javascript:alert(1)",
+    ]
 
 
 def test_a_lower_confidence_adds_the_unpublished_candidates(demo):
@@ -89,10 +114,6 @@ def test_a_formula_stays_text_in_csv(hostile):
 
 
 def test_the_graph_conforms_to_the_shapes_and_uses_only_the_vocabulary(demo):
-    graph, folder = rdflib.Graph().parse(data=exported(demo, "nt"), format="nt"), ROOT / "kgpop/graph/schema"
-    conforms, _, report = pyshacl.validate(graph, shacl_graph=str(folder / "shapes.ttl"))
-    assert conforms, report
-    own = {term for term in graph.predicates() if term.startswith("urn:kgpop:")}
-    assert own <= set(rdflib.Graph().parse(folder / "vocabulary.ttl").subjects())
+    graph, folder = assert_conforms(demo), ROOT / "kgpop/graph/schema"
     graph.remove((None, rdflib.URIRef("urn:kgpop:sha256"), None))
     assert not pyshacl.validate(graph, shacl_graph=str(folder / "shapes.ttl"), abort_on_first=True)[0]

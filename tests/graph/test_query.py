@@ -5,6 +5,7 @@ import pytest
 import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
+from kgpop import KgpopError
 from kgpop.graph.query import run_query, write_result
 from stores import front
 
@@ -30,3 +31,22 @@ def test_an_rdflib_dataset_sees_all_graphs_and_each_one(default_union):
         assert {row.g for row in dataset.query("SELECT ?g { GRAPH ?g { ?s ?p ?o } }")} == {A, B}
         assert set(dataset.triples((None, None, None))) == {(A, A, A), (B, B, B)}
         assert set(rdflib.Graph(dataset.store, A)) == {(A, A, A)}
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT ?s WHERE {\n  ?s ?p }", "line 2, column 9: there is an error at }"),
+        ("SELEC * {}", "line 1, column 1: there is an error at SELEC. Give a SELECT"),
+        ("SELECT * {\r\n ?s foo:bar ?o }", "line 2, column 5: the prefix of foo:bar is not declared"),
+        ("SELECT ?service {\n ?s ?p ?o\n", "line 2, column 10: it ends too soon"),
+        ("SELECT * { ?s ?p 'é 😀' ?from } LIMIT 1", "line 1, column 24: there is an error at ?from"),
+        ("SELECT ?x { ?s ?p ?o } GROUP BY ?s", "contains a variable that is unbound"),
+        ("ASK { SERVICE <urn:a> {} }", "line 1, column 7: SERVICE is not allowed"),
+        ("", "line 1, column 1: it ends too soon"),
+    ],
+)
+def test_a_syntax_error_is_named_with_its_place(query, message):
+    with pytest.raises(KgpopError) as error:
+        run_query(ox.Store(), query)
+    assert message in str(error.value)

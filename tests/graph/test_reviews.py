@@ -41,9 +41,43 @@ def test_verdicts_outlive_runs_and_a_rollback_which_undoes_the_last_run(project,
     ingest(tmp_path)
     for verdict in ("accept", "reject", "accept", "reject"):
         project.review(*MEITNER, verdict)
-    assert triples(ingest(tmp_path).facts()) == {LAMARR, ("Emmy Noether", "deathPlace", "Madrid")}
     project.rollback()
     assert triples(project.facts()) == {LAMARR}
+    assert triples(ingest(tmp_path, readmit=True).facts()) == {LAMARR, ("Emmy Noether", "deathPlace", "Madrid")}
+
+
+def test_an_accepted_conflict_replaces_the_kb_s_value_wherever_it_stands(ingest, tmp_path):
+    write_jsonl(tmp_path / "corpus/a.jsonl", [{"text": TEXTS[2]}, {"text": "Ada Lovelace was born in London."}])
+    project = ingest(tmp_path, include_kb=True)
+    project.review(*CONFLICT, "accept")
+    values = project.query(f"SELECT ?o {{ <{EX}Ada_Lovelace> <https://schema.org/birthPlace> ?o }}")
+    assert [row["o"].value for row in values] == [f"{EX}Madrid"]
+    assert project.query(f"ASK {{ [] kgp:reviewedObject <{EX}Madrid> ; kgp:replacesSeedValue <{EX}London> }}")
+    assert "in place of the KB's value, London" in project.explain(*CONFLICT)[0].reason
+
+
+def test_an_imported_fact_without_evidence_is_refused_by_its_line(project, tmp_path):
+    never = {"subject": f"{EX}Ada_Lovelace", "predicate": "https://schema.org/deathPlace", "object": f"{EX}Vienna"}
+    write_jsonl(
+        tmp_path / "v.jsonl", [never | {"object": f"{EX}Paris", "verdict": "reject"}, never | {"verdict": "accept"}]
+    )
+    with pytest.raises(KgpopError, match=r"v\.jsonl, line 2: .*never extracted"):
+        project.import_reviews(tmp_path / "v.jsonl")
+    assert project.reviews() == []
+
+
+def test_verdicts_give_a_precision_and_the_next_run_fits_the_confidence_to_them(demo, ingest, tmp_path):
+    project = copy_of(demo, tmp_path / "project")
+    *judged, other = [fact for fact in project.facts() if fact["predicate_label"] == "place of death"][:11]
+    lines = [fact | {"verdict": "accept" if n < 2 else "reject", "evidence": None} for n, fact in enumerate(judged)]
+    write_jsonl(tmp_path / "v.jsonl", lines)
+    project.import_reviews(tmp_path / "v.jsonl")
+    first = project.precisions()[0]
+    assert [first[name] for name in ("judged", "precision", "low", "high")] == [10, 0.2, 0.0567, 0.5098]
+    report = ingest(tmp_path / "project").report
+    (after,) = project.explain(other["subject"], other["predicate"], other["object"])
+    assert after.confidence < other["confidence"] and report.model == demo.status().graph.model
+    assert "score" not in report.seconds and "publish" not in ingest(tmp_path / "project").report.seconds
 
 
 def test_a_verdict_follows_an_entity_that_the_kb_gains(project, ingest, tmp_path):

@@ -1,11 +1,13 @@
 // Elements are built from nodes and text, never from markup, so that no label or sentence can become code.
 
+import { route } from "./address.js";
+
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else element.setAttribute(name, value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
   }
-  element.append(...children.flat().filter((child) => child || child === 0));
+  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
 
@@ -14,38 +16,60 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const route = (view, parameters) => `#${view}?${new URLSearchParams(parameters)}`;
+export function put(parent, ...children) {
+  parent.replaceChildren();
+  fill(parent, {}, children);
+}
 
 export const tripleOf = ({ subject, predicate, object }) => ({ subject, predicate, object });
 
-export const count = (number) => number.toLocaleString("en");
+export const count = (number, noun) => number.toLocaleString("en") + (noun ? ` ${noun}${number === 1 ? "" : "s"}` : "");
 
-// Rounded down, so that only an accepted fact shows 1.00, and none below the threshold seems to reach it.
-export const confidence = (fact) => (Math.floor(fact.confidence * 100 + 1e-9) / 100).toFixed(2);
+export const time = (iso) => new Date(iso).toLocaleString();
 
 export const soft = (...children) => html("p", { class: "soft" }, ...children);
 
+export const row = (...children) => html("div", { class: "row" }, ...children);
+
+export const problem = (error) => html("p", { class: "error", role: "alert" }, error.message);
+
+export const badge = (status) => html("span", { class: `badge ${status}` }, status);
+
+export const link = (text, view, parameters) => html("a", { href: route(view, parameters) }, text);
+
+export const button = (text, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, text);
+
+export const field = (name, control) => html("label", { class: "field" }, html("span", {}, name), control);
+
+// The options are pairs of a value and its text.
+export function select(name, options, chosen) {
+  const option = ([value, text]) => html("option", { value, selected: value === chosen }, text);
+  return html("select", { name }, options.map(option));
+}
+
 export function entityLink(fact, side) {
   const label = fact[`${side}_label`];
-  return fact[side].startsWith("urn:kgpop:date:") ? label : html("a", { href: route("entity", { iri: fact[side] }) }, label);
+  return fact[side].startsWith("urn:kgpop:date:") ? label : link(label, "entity", { iri: fact[side] });
 }
 
+export const factCells = (fact) => [
+  entityLink(fact, "subject"),
+  link(fact.predicate_label, "fact", tripleOf(fact)),
+  entityLink(fact, "object"),
+];
+
+// On a narrow screen a row becomes a block, in which each cell is named by its `data-name`.
 export function table(header, rows) {
-  const line = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
-  const body = html("tbody", {}, rows.map((cells) => line("td", cells)));
-  return html("div", { class: "card" }, html("table", {}, html("thead", {}, line("th", header)), body));
+  const head = html("tr", {}, header.map((name) => html("th", {}, name)));
+  const line = (cells) => html("tr", {}, cells.map((cell, at) => html("td", { "data-name": header[at] }, html("div", {}, cell))));
+  return html("div", { class: "card" }, html("table", {}, html("thead", {}, head), html("tbody", {}, rows.map(line))));
 }
 
-export function pager(view, parameters, shown, hasMore) {
-  const skip = Number(parameters.skip ?? 0);
-  const link = (text, to) => html("a", { href: route(view, { ...parameters, skip: to }) }, text);
-  return html("div", { class: "row" }, skip > 0 && link("First page", 0), hasMore && link("Next page", skip + shown));
+// For a page of rows that each have the `total` count.
+export function pager(view, parameters, rows) {
+  const skip = Number(parameters.skip ?? 0), total = rows[0]?.total ?? 0, end = skip + rows.length;
+  if (!skip && end >= total) return null;
+  const to = (text, first) => link(text, view, { ...parameters, skip: first });
+  const range = rows.length > 0 && html("span", { class: "soft" }, `${count(skip + 1)} to ${count(end)} of ${count(total)}`);
+  return row(range, skip > 0 && to("First page", 0), end < total && to("Next page", end));
 }
-
-export async function request(path, options) {
-  const response = await fetch(new URL(path, location.origin + location.pathname), options);
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-export const api = async (name, parameters) => (await request(`api/${name}?${new URLSearchParams(parameters)}`)).json();

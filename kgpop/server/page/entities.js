@@ -1,51 +1,55 @@
 // Search for an entity, and see its facts as a list and as a graph.
 
-import { api, confidence, count, entityLink, html, pager, route, soft, svg, table, tripleOf } from "./dom.js";
+import { remember, route } from "./address.js";
+import { badge, button, count, entityLink, html, link, pager, problem, put, row, soft, svg, table, tripleOf } from "./dom.js";
+import { alias, merge, notify, split } from "./mending.js";
+import { api, latest } from "./server.js";
 
 const NEIGHBOURS_DRAWN = 14;
 
-export async function search({ text = "" }) {
-  const results = html("div");
+export async function search(parameters, leaving) {
+  const results = html("div"), next = latest(leaving);
   let timer;
-  async function find() {
-    const asked = box.value;
-    const found = await api("search", { text: asked });
-    if (asked !== box.value) return;
-    const rows = found.map((one) => [
-      html("a", { href: route("entity", { iri: one.iri }) }, one.label),
-      one.description || one.kind,
-      count(one.facts),
-    ]);
-    results.replaceChildren(rows.length ? table(["entity", "", "facts"], rows) : soft("No published fact has such an entity."));
+  async function find(asked) {
+    const signal = next();
+    try {
+      const found = await api("search", asked, signal);
+      const rows = found.map((one) => [link(one.label, "entity", { iri: one.iri }), one.description || one.kind, count(one.facts)]);
+      put(results, rows.length ? table(["entity", "what it is", "facts"], rows) : soft("No published fact has such an entity."), pager("search", asked, found));
+    } catch (error) {
+      if (!signal.aborted) put(results, problem(error));
+    }
   }
-  function typed() {
-    history.replaceState(null, "", route("search", { text: box.value }));
+  function oninput() {
+    remember("search", { text: box.value });
     clearTimeout(timer);
-    timer = setTimeout(find, 150);
+    timer = setTimeout(() => find({ text: box.value }), 150);
   }
   const prompt = "Search for an entity";
-  const box = html("input", { type: "search", placeholder: prompt, "aria-label": prompt, value: text, autofocus: "", oninput: typed });
-  await find();
+  const box = html("input", { type: "search", placeholder: prompt, "aria-label": prompt, value: parameters.text, maxlength: 300, autofocus: true, oninput });
+  await find(parameters);
   return [box, results];
 }
 
-export async function entity(parameters) {
+export async function entity(parameters, signal) {
   const { iri } = parameters;
-  const facts = await api("entity", parameters);
-  if (!facts.length) return [soft("The graph has no fact about ", iri, ".")];
+  const facts = await api("entity", parameters, signal);
+  if (!facts.length) return [soft("The graph has no fact about ", iri, ". It may have been merged: see ", link("Mends", "mends"), ".")];
   const label = facts[0].subject === iri ? facts[0].subject_label : facts[0].object_label;
   const rows = facts.map((fact) => [
     fact.subject === iri ? fact.predicate_label : `← ${fact.predicate_label}`,
     entityLink(fact, fact.subject === iri ? "object" : "subject"),
-    [confidence(fact), " ", !fact.in_kb && html("span", { class: "badge new" }, "new")],
-    html("a", { href: route("fact", tripleOf(fact)) }, "evidence"),
+    [fact.confidence, " ", !fact.in_kb && badge("new")],
+    link("evidence", "fact", tripleOf(fact)),
   ]);
+  const open = (text, form) => button(text, () => Promise.try(form, iri, label).catch((error) => notify(problem(error))));
   const picture = html("div", { class: "card" }, neighbourhood(iri, label, facts));
   return [
     html("h1", {}, label),
-    soft(iri, ` · ${count(facts[0].total)} facts`),
+    soft(iri, ` · ${count(facts[0].total, "fact")}`),
+    row(open("Merge with…", merge), open("Split…", split), open("Add an alias…", alias)),
     html("div", { class: "columns" }, table(["relation", "entity", "confidence", ""], rows), picture),
-    pager("entity", parameters, facts.length, Number(parameters.skip ?? 0) + facts.length < facts[0].total),
+    pager("entity", parameters, facts),
   ];
 }
 

@@ -1,6 +1,8 @@
 // The query editor.
 
-import { count, html, request, soft, table } from "./dom.js";
+import { remember } from "./address.js";
+import { button, count, html, problem, put, row, soft, table } from "./dom.js";
+import { latest, request, url } from "./server.js";
 
 const ROWS_SHOWN = 1000;
 const EXAMPLES = {
@@ -16,7 +18,7 @@ const EXAMPLES = {
 } GROUP BY ?relation ORDER BY DESC(?facts)`,
   "The documents that gave the most facts": `SELECT ?document (COUNT(DISTINCT ?fact) AS ?facts) WHERE {
   ?fact prov:wasDerivedFrom/oa:hasSource/dcterms:identifier ?document
-} GROUP BY ?document ORDER BY DESC(?facts) LIMIT 20`,
+} GROUP BY ?document ORDER BY DESC(?facts)`,
   "Reviewers' verdicts": `SELECT ?time ?verdict ?subject ?predicate ?object WHERE {
   ?review kgp:verdict ?verdict ; prov:generatedAtTime ?time ;
           kgp:reviewedSubject ?subject ; kgp:reviewedPredicate ?predicate ; kgp:reviewedObject ?object
@@ -25,45 +27,65 @@ const EXAMPLES = {
 const TERMS = `kgp:confidence kgp:inSeedKb kgp:leadEvidence kgp:verdict kgp:page rdf:subject rdf:predicate rdf:object
   rdfs:label prov:wasDerivedFrom prov:wasGeneratedBy prov:endedAtTime oa:hasSelector oa:hasSource oa:exact oa:start oa:end
   dcterms:identifier dcterms:title dcterms:date dcterms:source`.split(/\s+/);
-let draft = Object.values(EXAMPLES)[0];
+const LIMIT = /\bLIMIT\s+(\d+)(\s+OFFSET\s+\d+)?\s*$/i;
+const completer = {
+  identifierRegexps: [/[\w:?$]/], // so that a variable is one word, which no term starts with
+  getCompletions: (_editor, _session, _place, typed, give) =>
+    give(null, TERMS.filter((term) => term.startsWith(typed) && term !== typed && typed.includes(":")).map((value) => ({ value }))),
+};
 
-export async function sparql(_, signal) {
-  const box = html("div", { id: "editor" }), results = html("div", { id: "results" });
+export async function sparql({ query = Object.values(EXAMPLES)[0] }, leaving) {
+  const box = html("div", { id: "editor" }), results = html("div", { id: "results" }), failure = html("div"), next = latest(leaving);
   const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
   const editor = ace.edit(box, {
-    value: draft,
+    value: query,
     mode: "ace/mode/sparql",
     theme: `ace/theme/tomorrow${isDark ? "_night" : ""}`,
     fontSize: 15,
+    wrap: true,
     showPrintMargin: false,
     useWorker: false,
-    enableLiveAutocompletion: [{ identifierRegexps: [/[\w:]/], getCompletions: (...given) => given[4](null, TERMS.map((value) => ({ value }))) }],
+    behavioursEnabled: false,
+    enableLiveAutocompletion: [completer],
   });
-  editor.on("change", () => (draft = editor.getValue()));
-  signal.addEventListener("abort", () => editor.destroy());
+  editor.commands.removeCommands(["indent", "outdent"]); // Tab moves the focus on
+  editor.on("change", () => remember("sparql", { query: editor.getValue() }));
+  leaving.addEventListener("abort", () => editor.destroy());
 
-  async function ask(accept, use) {
+  function ask(accept, signal) {
     const headers = { "Content-Type": "application/sparql-query", Accept: accept };
+    editor.session.clearAnnotations();
+    put(failure);
+    return request(url("sparql"), { method: "POST", headers, body: editor.getValue(), signal });
+  }
+  function fail(error) {
+    const [, line] = /at line (\d+), column/.exec(error.message) ?? [];
+    if (line) editor.session.setAnnotations([{ row: line - 1, text: error.message, type: "error" }]);
+    put(failure, problem(error));
+  }
+  async function run() {
+    const signal = next(), limit = Number(LIMIT.exec(editor.getValue())?.[1]);
+    put(results, soft("Running…"));
     try {
-      await use(await request("sparql", { method: "POST", headers, body: draft }));
+      const [header, ...rows] = await (await ask("application/vnd.kgpop.rows+json", signal)).json();
+      const cut = rows.length > ROWS_SHOWN && ` The first ${count(ROWS_SHOWN)} are shown, and the CSV has them all.`;
+      const limited = rows.length === limit && " That is the query's LIMIT, so there may be more.";
+      put(results, soft(`${count(rows.length, "row")}.`, cut, limited), table(header, rows.slice(0, ROWS_SHOWN)));
     } catch (error) {
-      results.replaceChildren(html("p", { class: "error" }, error.message));
+      if (signal.aborted) return;
+      put(results);
+      fail(error);
     }
   }
-  function run() {
-    results.replaceChildren(soft("Running…"));
-    return ask("application/vnd.kgpop.rows+json", async (response) => {
-      const [header, ...rows] = await response.json();
-      const cut = rows.length > ROWS_SHOWN ? ` The first ${count(ROWS_SHOWN)} are shown, and the CSV has them all.` : "";
-      results.replaceChildren(soft(`${count(rows.length)} rows.${cut}`), table(header, rows.slice(0, ROWS_SHOWN)));
-    });
+  async function download() {
+    const file = new Blob(["\ufeff", await (await ask("text/csv")).blob()], { type: "text/csv" }); // the mark is for Excel
+    html("a", { href: URL.createObjectURL(file), download: "result.csv" }).click();
+    if (LIMIT.test(editor.getValue())) put(failure, soft("The file ends at the query's LIMIT. Take that out to get every row."));
   }
-  const download = () =>
-    ask("text/csv", async (response) => html("a", { href: URL.createObjectURL(await response.blob()), download: "result.csv" }).click());
   editor.commands.addCommand({ name: "run", bindKey: { win: "Ctrl-Enter", mac: "Cmd-Enter" }, exec: run });
 
-  const options = Object.keys(EXAMPLES).map((name) => html("option", {}, name));
+  const options = [html("option", { value: "", hidden: true }, "Examples"), Object.keys(EXAMPLES).map((name) => html("option", {}, name))];
   const examples = html("select", { "aria-label": "Examples", onchange: () => editor.setValue(EXAMPLES[examples.value], -1) }, options);
-  const buttons = [html("button", { onclick: run }, "Run", html("kbd", {}, "Ctrl+Enter")), html("button", { onclick: download }, "Download CSV")];
-  return [box, html("div", { class: "row" }, buttons, examples), results];
+  const buttons = [button(["Run", html("kbd", {}, "Ctrl+Enter")], run), button("Download CSV", () => download().catch(fail))];
+  return [box, row(buttons, examples), failure, results];
 }
