@@ -27,7 +27,7 @@ pairs AS (
 compared AS (
     SELECT
         entity, a.label, a.facts, other AS "into", b.label AS into_label, b.facts AS into_facts, shared::INT AS shared_facts,
-        jaro_winkler_similarity(array_to_string(a.words, ' '), array_to_string(b.words, ' ')) AS likeness,
+        1 - levenshtein(array_to_string(a.words, ' '), array_to_string(b.words, ' ')) / greatest(length(a.label), length(b.label)) AS likeness,
         list_has_all(a.words, b.words) OR list_has_all(b.words, a.words) AS is_part
     FROM pairs JOIN entities AS a ON a.iri = entity JOIN entities AS b ON b.iri = other
     WHERE a.is_new AND (a.kind = b.kind OR a.words = b.words)
@@ -36,6 +36,6 @@ compared AS (
 )
 SELECT * EXCLUDE (likeness, is_part)
 FROM compared ANTI JOIN uses ON (uses.iri, uses.other) = (entity, "into")
-WHERE likeness >= 0.96 OR (is_part AND (shared_facts > 0 OR likeness >= 0.85))
+WHERE likeness >= if(shared_facts > 0, 0.85, 0.92) OR (is_part AND (shared_facts > 0 OR likeness >= 0.7))
 ORDER BY least(shared_facts, 2) DESC, likeness DESC, facts + into_facts DESC, entity, "into"
 LIMIT $count

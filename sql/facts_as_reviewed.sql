@@ -8,9 +8,11 @@ SELECT * EXCLUDE (new_verdict, new_time, holds, is_new) REPLACE (
     CASE WHEN is_new THEN new_time WHEN holds THEN reviewed_at END AS reviewed_at
 )
 FROM (
-    SELECT
-        stored.*, reviews.verdict AS new_verdict, reviews.reviewed_at AS new_time,
-        stored.verdict IS NULL OR stored.reviewed_at IN (SELECT reviewed_at FROM reviews) AS holds,
-        new_time IS NOT NULL AND (stored.verdict IS NULL OR NOT holds OR new_time > stored.reviewed_at) AS is_new
-    FROM stored LEFT JOIN reviews USING (subject, predicate, object)
+    SELECT *, new_time IS NOT NULL AND (verdict IS NULL OR NOT holds OR new_time > reviewed_at) AS is_new
+    FROM (
+        SELECT
+            stored.*, reviews.verdict AS new_verdict, reviews.reviewed_at AS new_time,
+            stored.verdict IS NULL OR stored.reviewed_at IN (SELECT reviewed_at FROM reviews) AS holds
+        FROM stored LEFT JOIN reviews USING (subject, predicate, object)
+    )
 )

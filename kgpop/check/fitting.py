@@ -101,10 +101,7 @@ def fit_to_facts(
     }
     single = db.scan("profiles").read_all()["single"].to_pylist()
     labels = {triple: label for triple, label in labels.items() if triple not in reviewed}  # see kgpop/fuse/refit.py
-    return [
-        replace(_with_weights(one, n, readings, labels, single[n]), verdicts=sum(own == n for _, own, _ in reviewed))
-        for n, one in enumerate(relations)
-    ]
+    return [_with_weights(one, n, readings, labels, single[n]) for n, one in enumerate(relations)]
 
 
 def _with_kinds(role: Role, counts: Kinds, fewest: int) -> Role:

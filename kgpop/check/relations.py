@@ -22,7 +22,6 @@ class CheckedRelation:
     is_explained: bool = False  # by a comment, or by a claim of the user's own
     weights: dict[str, float] = field(default_factory=dict)  # added to the shipped ones
     facts: int = 0  # the KB's, that a sentence of the training sample may state
-    verdicts: int = 0
 
     @classmethod
     def of(cls, description: Description, own_claims: Mapping[str, str]) -> Self:
@@ -52,12 +51,8 @@ class CheckedRelation:
 
     @property
     def basis(self) -> str:
-        counts = [
-            f"{count:,} {name}{'s' * (count > 1)}"
-            for count, name in ((self.facts, "known fact"), (self.verdicts, "verdict"))
-            if count
-        ]
-        return "the shipped calibration" + (f", adjusted to {' and '.join(counts)}" if counts else " alone")
+        adjusted = f", adjusted to {self.facts:,} known fact{'s' * (self.facts > 1)}"
+        return "the shipped calibration" + (adjusted if self.facts else " alone")
 
     @property
     def relation(self) -> Relation:

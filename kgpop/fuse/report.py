@@ -49,6 +49,7 @@ def add_bases(folder: Path, plan: Plan, checked: list[CheckedRelation]) -> None:
     rows = [[r.label, "networks", f"{r.facts:,} aligned facts, some of them set aside", ""] for r in plan.relations]
     rows += [[one.label, "checker", one.basis, " ".join(one.claims)] for one in checked]
     sections = [opening, _BASES, table(["relation", "read by", "its confidence rests on", "claims"], rows)]
+    sections.append("Each run then fits it to the verdicts, which `kgpop review precision` counts.")
     if plan.left_out:
         sections += ["## Left out", table(["relation", "aligned facts"], [[r.label, r.facts] for r in plan.left_out])]
     path.write_text("\n\n".join(sections) + "\n", "utf-8")

@@ -39,7 +39,7 @@ def fit_in(db: Engine, job: Job, described: list[Description]) -> list[CheckedRe
 
 
 def is_outdated(job: Job) -> bool:
-    """A model without networks costs little to fit, so it follows the KB, the verdicts and the claims by itself."""
+    """A model without networks costs little to fit, so it follows the KB and the claims by itself."""
     is_free = not (job.settings.model or job.learned)
     return is_free and job.stored_checked["fitted_to"] != _fitted_to(job) and bool(planning.descriptions(job))
 
@@ -75,4 +75,4 @@ def announce(job: Job, shards: list[str]) -> None:
 
 def _fitted_to(job: Job) -> str:
     wanted = [one.iri for one in planning.descriptions(job)]
-    return key(job.kb, job.verdicts_key, wanted, job.settings.claims, job.checker_identity)
+    return key(job.kb, wanted, job.settings.claims, job.checker_identity)

@@ -110,7 +110,9 @@ def finish(job: Job) -> None:
     workspace, catalog = job.workspace, job.workspace.catalog
     history.collect_garbage(workspace)
     current = workspace.current()
-    views: dict[str, Any] = tables.views(workspace, current.kb) | {"sentences": SnapshotFiles(workspace, current).sentences}
+    views: dict[str, Any] = tables.views(workspace, current.kb) | {
+        "sentences": SnapshotFiles(workspace, current).sentences
+    }
     with engine(workspace.scratch, **views) as db:
         db.create("held_entities")
         for path in children(workspace.changes):

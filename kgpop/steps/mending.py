@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -113,7 +114,8 @@ class Mender:
         old = only_triple(self.files, subject, predicate, object)
         new, seen = self._relation(relation or old.predicate), Seen.of(old.evidence[0])
         wrong = Review(subject=old.subject, predicate=old.predicate, object=old.object, verdict="reject", evidence=seen)
-        right = wrong.model_copy(update={"predicate": new.iri, "verdict": "accept"})
+        later = wrong.reviewed_at + timedelta(milliseconds=1)  # so that it holds where the two are inverses
+        right = wrong.model_copy(update={"predicate": new.iri, "verdict": "accept", "reviewed_at": later})
         labels = old.subject_label, old.object_label
         if reverse:
             turned = seen.model_copy(update={"subject_span": seen.object_span, "object_span": seen.subject_span})

@@ -182,9 +182,8 @@ def test_a_new_relation_and_a_verdict_take_effect_in_the_next_run(ingest, projec
     (known,) = (
         fact for fact in grown.facts() if fact["evidence"][0]["document"] == "job" and "object_datatype" not in fact
     )
-    grown.review(known["subject"], known["predicate"], known["object"], "reject")
-    assert confidence(judged := ingest(tmp_path, **copy)) < before
-    assert "adjusted to 1 verdict" in (judged.status().model_folder / "report.md").read_text()
+    grown.review(known["subject"], known["predicate"], known["object"], "reject", asked=True)
+    assert confidence(judged := ingest(tmp_path, **copy)) < before and "score" not in judged.report.seconds
 
 
 def test_known_facts_turn_a_misleading_label_round(ingest, tmp_path):

@@ -9,7 +9,7 @@ from support import EX, SAMPLE, assert_conforms, files_with, forget, kgpop, quad
 pytestmark = pytest.mark.usefixtures("flows_in_process")
 TEXTS = {
     "meitner": "Lise Meitner was born in Vienna. She died in Cambridge.",
-    "elise": "Elise Meitner was born in Vienna.",
+    "liese": "Liese Meitner was born in Vienna.",
     "lamarr": "Hedy Lamarr died in Orlando.",
     "other": "Hedy Lamarr was born in Madrid.",
     "missed": "🙂 The cradle of Otto Frisch stood in the capital of waltz.",
@@ -29,13 +29,13 @@ def subject_of(project, *triple):
 
 def test_a_suggested_merge_pools_the_evidence_outlives_a_rollback_and_can_be_undone(project, ingest, tmp_path):
     before, (pair,) = quads(project), project.duplicates()
-    assert {pair["label"], pair["into_label"]} == {"Lise Meitner", "Elise Meitner"}
-    write_jsonl(tmp_path / "corpus/b.jsonl", [{"text": "Elise Meitner died in Cambridge."}])
+    assert {pair["label"], pair["into_label"]} == {"Lise Meitner", "Liese Meitner"}
+    write_jsonl(tmp_path / "corpus/b.jsonl", [{"text": "Liese Meitner died in Cambridge."}])
     ingest(tmp_path, checker="")
-    mend = project.mend.merge("Elise Meitner", "Lise Meitner")
+    mend = project.mend.merge("Liese Meitner", "Lise Meitner")
     project.rollback()
     assert project.status().graph.documents["held"] == len(TEXTS)
-    assert {cited.document for cited in project.explain(*MEITNER)[0].evidence} == {"meitner", "elise"}
+    assert {cited.document for cited in project.explain(*MEITNER)[0].evidence} == {"meitner", "liese"}
     assert project.query('ASK { [] a kgp:Mend ; kgp:mendKind "merge" ; kgp:movedTo/rdfs:label "Lise Meitner" }')
     project.mend.undo(mend)
     assert quads(project) == before and project.mends() == []
@@ -44,9 +44,9 @@ def test_a_suggested_merge_pools_the_evidence_outlives_a_rollback_and_can_be_und
 def test_mends_made_one_by_one_give_the_graph_of_a_fresh_run(project, ingest, tmp_path):
     project.mend.split("Hedy Lamarr", ["other"])
     assert subject_of(project, *LAMARR) != subject_of(project, "Hedy Lamarr", "birthPlace", "Madrid")
-    project.mend.link("meitner", "Lise Meitner", "Elise Meitner")
+    project.mend.link("meitner", "Lise Meitner", "Liese Meitner")
     pronoun = next(mention for mention in project.mentions() if mention["text"] == "She")
-    assert pronoun["label"] == "Elise Meitner"
+    assert pronoun["label"] == "Liese Meitner"
     project.mend.alias("Vienna", "capital of waltz")
     project.mend.add("missed", "Otto Frisch", "place of birth", "capital of waltz")
     (added,) = project.explain("Otto Frisch", "birthPlace", "Vienna")
@@ -95,22 +95,22 @@ def test_a_request_that_makes_no_sense_is_refused_with_its_cause(project):
 
 @pytest.mark.parametrize("format", ["ttl", "csv"])
 def test_new_entities_and_aliases_go_into_the_kb(project, ingest, tmp_path, format):
-    project.mend.merge("Elise Meitner", "Lise Meitner")
+    project.mend.merge("Liese Meitner", "Lise Meitner")
     iri = subject_of(project, *MEITNER)
     with (tmp_path / f"new.{format}").open("wb") as output:
         project.export_entities(output, format=format)
     other = ingest(tmp_path, checker="", kb=[SAMPLE / "kb.ttl", output.name], workspace=tmp_path / "other")
     linked = {(m["text"], m["entity"]) for m in other.mentions() if m["in_kb"]}
-    assert {("Lise Meitner", iri), ("Elise Meitner", iri)} <= linked
+    assert {("Lise Meitner", iri), ("Liese Meitner", iri)} <= linked
     project.export_entities(triples_ := io.BytesIO(), format="nt")
     assert rdflib.Graph().parse(data=triples_.getvalue()).value(rdflib.URIRef(iri), rdflib.RDF.type).endswith("Person")
 
 
 def test_forgetting_a_document_takes_its_names_out_of_the_mends(project):
-    project.mend.merge("Elise Meitner", "Lise Meitner")
+    project.mend.merge("Liese Meitner", "Lise Meitner")
     project.mend.add("missed", "Otto Frisch", "birthPlace", "waltz")
     project.mend.correct(*LAMARR, "birthPlace")
-    for document in ("elise", "missed"):
+    for document in ("liese", "missed"):
         forget(project, document)
     assert [mend["kind"] for mend in project.mends()] == ["correct"]
-    assert [files_with(project, name) for name in ("elise", "frisch", "waltz")] == [[], [], []]
+    assert [files_with(project, name) for name in ("liese", "frisch", "waltz")] == [[], [], []]

@@ -5,7 +5,7 @@ import pytest
 
 from kgpop import KgpopError, Project
 from kgpop.graph.reviews import reviews_table
-from kgpop.steps import reviews, training
+from kgpop.steps import planning, reviews, training
 from kgpop.steps.job import Arithmetic, Job
 from kgpop.workspace.folder import Workspace
 from support import EX, PREFIXES, SAMPLE, copy_of, kgpop, triples, write_jsonl
@@ -126,8 +126,8 @@ def test_verdicts_are_labels_for_the_next_model(demo, tmp_path):
     workspace = Workspace(project.settings.workspace)
     job = replace(Job.resumed(workspace, workspace.current()), arithmetic=Arithmetic.here(project.settings))
     job = reviews.with_verdicts(job, workspace.current().stages["sentences"], workspace.current().shards)
-    fold = training.plan_folds(job, workspace.current().shards)[0]
-    fold = replace(fold, plan=replace(fold.plan, folds=[[]]))
+    plan = planning.plan(job, shards := workspace.current().shards).networks
+    fold = training.Fold(job, shards, replace(plan, folds=[[]]), 0)
     training.make_bags(fold)
     lessons, instances = (workspace.shards.read(fold.stage, name).to_pylist() for name in ("reviewed", "instances"))
     assert sorted(lesson["entailment"] for lesson in lessons) == [0, 1] and len(reviews_table(workspace.catalog)) == 2

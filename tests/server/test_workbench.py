@@ -219,6 +219,6 @@ def test_each_form_records_its_mend(site, page):
 
 def test_a_text_is_tried(site, page):
     page.goto(f"{site[1]}/#try")
-    page.get_by_label("Text").press_sequentially("Ida Roe died in Paris.")
+    page.get_by_label("Text").press_sequentially("Hedy Lamarr died in Paris.")
     click(page, "Find facts")
-    expect(page.locator("#results .card").first).to_contain_text("Ida Roe place of death Paris")
+    expect(page.locator("#results .card").first).to_contain_text("Hedy Lamarr place of death Paris")
