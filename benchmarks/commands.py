@@ -1,4 +1,4 @@
-"""The seconds that each command, API call and explorer request takes, on each of some workspaces.
+"""The seconds that each command, API call and workbench request takes, on each of some workspaces.
 
     python benchmarks/commands.py WORKSPACE ...
 
@@ -35,7 +35,7 @@ def uses(workspace):
     yield "kgpop query, a count", partial(cli, "query", COUNT)
     yield "kgpop explain", partial(cli, "explain", *triple.values())
     yield "kgpop text", partial(cli, "text", fact["evidence"][0]["document"])
-    for format in ("jsonl", "csv", "parquet", "nt", "trig"):
+    for format in ("jsonl", "csv", "parquet", "graphml", "nt", "trig"):
         yield f"kgpop export, {format}", partial(cli, "export", "--format", format)
     yield "kgpop review reject", partial(cli, "review", "reject", *triple.values())
     yield "kgpop review undo", partial(cli, "review", "undo", *triple.values())
@@ -49,7 +49,9 @@ def uses(workspace):
             client = httpx.Client(base_url=server.stderr.readline().split()[-1], trust_env=False, timeout=60)
             client.get("api/status")
             asked = {"search": {"text": fact["subject_label"]}, "entity": {"iri": fact["object"]}, "fact": triple}
-            paths = {f"api/{name}": asked.get(name) for name in (*asked, "queue", "runs")}
+            asked |= {"document": {"id": fact["evidence"][0]["document"]}, "facts": {"status": "published"}}
+            others = ("queue", "verdicts", "precisions", "duplicates", "runs")
+            paths = {f"api/{name}": asked.get(name) for name in (*asked, *others)}
             for path, given in (paths | {"sparql": {"query": lookup}}).items():
                 yield f"GET /{path}", lambda path=path, given=given: client.get(path, params=given).raise_for_status()
         finally:

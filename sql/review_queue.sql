@@ -7,16 +7,21 @@ open AS (
     SELECT
         subject, predicate, object, confidence, status = 'conflict' AS is_conflict,
         0.02 + exp(-pow(ln(least(confidence, 0.99) / (1 - least(confidence, 0.99)) * (1.001 - $threshold) / ($threshold + 0.001)), 2) / 2) AS nearness,
-        -ln((md5_number_lower(concat_ws(' ', subject, predicate, object)) % 1000003 + 1) / 1000004) / nearness AS draw
+        -ln((hash(subject, predicate, object) % 1000003 + 1) / 1000004) / nearness AS draw
     FROM facts
     WHERE verdict IS NULL AND confidence > 0 AND NOT in_kb AND NOT is_reversed
         AND status IN ('conflict', 'published', 'uncertain', 'unconfirmed', 'pending')
 ),
 judged AS (SELECT predicate, count(*) AS verdicts FROM facts WHERE verdict IS NOT NULL AND NOT is_reversed GROUP BY ALL),
+drawn AS (
+    SELECT
+        is_conflict, predicate, sum(nearness) AS stake,
+        min_by(struct_pack(subject, object, confidence), if(is_conflict, -confidence, draw), $count) AS firsts
+    FROM open GROUP BY ALL
+),
 gains AS (
-    SELECT *, sum(nearness) OVER own / pow(coalesce(verdicts, 0) + row_number() OVER (own ORDER BY draw, subject, object) + 5, 2) AS gain
-    FROM open LEFT JOIN judged USING (predicate)
-    WINDOW own AS (PARTITION BY is_conflict, predicate)
+    SELECT is_conflict, predicate, unnest(firsts, recursive := true), stake / pow(coalesce(verdicts, 0) + generate_subscripts(firsts, 1) + 5, 2) AS gain
+    FROM drawn LEFT JOIN judged USING (predicate)
 )
 SELECT subject, predicate, object
 FROM gains

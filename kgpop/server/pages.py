@@ -32,7 +32,7 @@ class Query(BaseModel):
     """The parameters of any page."""
 
     skip: Annotated[int, Field(ge=0, lt=10**9)] = 0
-    count: Annotated[int, Field(ge=1, le=10**6)] = _PAGE
+    count: Annotated[int, Field(ge=1, le=10**5)] = _PAGE
     text: Annotated[str, Field(max_length=300)] = ""
     iri: str = ""
     id: str = ""  # of a document or a run

@@ -1,6 +1,6 @@
 // What curators have decided, each with its undo, and what they might decide next.
 
-import { badge, button, count, factCells, html, link, pager, soft, table, time } from "./dom.js";
+import { badge, button, count, factCells, html, link, pager, problem, put, soft, table, time } from "./dom.js";
 import { act, mend, undoMend } from "./mending.js";
 import { api, judge } from "./server.js";
 
@@ -34,19 +34,24 @@ export async function verdicts(parameters, signal) {
 }
 
 export async function mends(_, signal) {
-  const [made, duplicates] = await Promise.all([api("mends", {}, signal), api("duplicates", { count: 50 }, signal)]);
+  const made = await api("mends", {}, signal), suggestions = html("div", {}, soft("Looking…"));
   const moved = new Set(made.flatMap((one) => one.links.flatMap(({ entity, target }) => [`${entity} ${target}`, `${target} ${entity}`])));
-  const suggested = duplicates.filter(({ entity, into }) => !moved.has(`${entity} ${into}`)).map((one) => [
-    [link(one.label, "entity", { iri: one.entity }), html("span", { class: "soft" }, ` ${count(one.facts, "fact")}`)],
-    [link(one.into_label, "entity", { iri: one.into }), html("span", { class: "soft" }, ` ${count(one.into_facts, "fact")}`)],
-    count(one.shared_facts),
-    button("Merge", act(() => mend("merge", { entity: one.entity, into: one.into }))),
-  ]);
+  const named = (label, iri, facts) => [link(label, "entity", { iri }), html("span", { class: "soft" }, ` ${count(facts, "fact")}`)];
+  function suggest(duplicates) {
+    const suggested = duplicates.filter(({ entity, into }) => !moved.has(`${entity} ${into}`)).map((one) => [
+      named(one.label, one.entity, one.facts),
+      named(one.into_label, one.into, one.into_facts),
+      count(one.shared_facts),
+      button("Merge", act(() => mend("merge", { entity: one.entity, into: one.into }))),
+    ]);
+    return suggested.length ? table(["entity", "may be", "shared facts", ""], suggested) : soft("None is found.");
+  }
+  api("duplicates", { count: 50 }, signal).then(suggest, problem).then((found) => put(suggestions, found));
   const rows = made.map((one) => [time(one.made_at), one.kind, one.summary, button("Undo", act(() => undoMend(one.id)))]);
   return [
     html("h1", {}, "Mends"),
     rows.length ? table(["when", "kind", "mend", ""], rows) : soft("There are none. Mend an entity, a fact or a document from its own page."),
     html("h2", {}, "Likely duplicates"),
-    suggested.length ? table(["entity", "may be", "shared facts", ""], suggested) : soft("None is found."),
+    suggestions,
   ];
 }
