@@ -105,7 +105,7 @@ def test_extract_gives_what_a_run_would_and_stores_nothing(project):
 
 def test_init_starts_from_a_schema_with_which_extract_works_before_any_run(tmp_path):
     Project(tmp_path, corpus=SAMPLE / "corpus").init()
-    done = kgpop("extract", "-", "--format", "jsonl", input="Ida Roe died in Ghent.", cwd=tmp_path)
+    done = kgpop("extract", "-", "--format", "jsonl", input="Hedy Lamarr died in Orlando.", cwd=tmp_path)
     facts = list(map(json.loads, done.stdout.splitlines()))
     assert [fact["predicate"] for fact in facts] == ["https://schema.org/deathPlace"]
     assert not (tmp_path / "workspace").exists()
@@ -125,7 +125,7 @@ def test_init_starts_from_a_schema_with_which_extract_works_before_any_run(tmp_p
 def test_relations_can_be_described_in_the_settings_or_in_a_table(tmp_path, files):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    facts = Project(tmp_path, workspace=tmp_path / "none").extract("Ann Vogel works for Norvik Holdings.")
+    facts = Project(tmp_path, workspace=tmp_path / "none").extract("Ann Vogel is employed by Norvik Holdings.")
     assert found(facts) == {("Ann Vogel", "employer", "Norvik Holdings")}
 
 
@@ -187,7 +187,7 @@ def test_a_new_relation_and_a_verdict_take_effect_in_the_next_run(ingest, projec
 
 
 def test_known_facts_turn_a_misleading_label_round(ingest, tmp_path):
-    names = [f"{first} {last}" for first in ("Ida", "Leo", "Eva", "Per") for last in ("Brandt", "Vogel", "Holm")]
+    names = [f"{first} {last}" for first in ("Ida", "Leo", "Eva", "Anna") for last in ("Brandt", "Vogel", "Holm")]
     couples = list(zip(names[:6], names[6:], strict=True))
     texts = {str(n): f"{old} was the teacher of {young}." for n, (old, young) in enumerate(couples)}
     facts = "".join(

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from kgpop import KgpopError, Project
-from support import SAMPLE, kgpop
+from support import SAMPLE, kgpop, sample_documents, write_jsonl
 
 COUNT = "SELECT (COUNT(*) AS ?facts) { ?fact a rdf:Statement }"
 
@@ -93,12 +93,12 @@ def test_a_misspelt_setting_suggests_the_right_one(tmp_path):
 
 
 def test_init_writes_settings_that_check_then_tries_without_making_a_workspace(tmp_path):
-    corpus = shutil.copytree(SAMPLE / "corpus", tmp_path / 'my "texts"')
+    write_jsonl((corpus := tmp_path / 'my "texts"') / "a.jsonl", sample_documents()[:5])
     (corpus / "scan.png").write_text("picture")
     kgpop("init", "--corpus", corpus.name, "--kb", SAMPLE / "kb.ttl", cwd=tmp_path)
     assert "exists already" in kgpop("init", cwd=tmp_path, check=False).stderr
     shown = kgpop("check", cwd=tmp_path).stdout
-    assert "227 documents" in shown and "scan.png" in shown and re.search(r"place of birth +\d+ +\d+ +checker", shown)
+    assert "5 documents" in shown and "scan.png" in shown and re.search(r"place of birth +\d+ +\d+ +checker", shown)
     assert not (tmp_path / "workspace").exists()
     file = tmp_path / "kgpop.toml"
     file.write_text(re.sub(r"(?m)^# (?!relations =)(\w+ = |\[)", r"\1", file.read_text()))

@@ -140,7 +140,7 @@ def test_a_shared_catalog_has_one_workspace_and_one_writer(database, tmp_path):
     with workspace.writing(), pytest.raises(KgpopError, match="Another run"), Workspace(workspace.root).writing():
         pass
     with workspace.writing(), pytest.raises(KgpopError, match="lost its lock"), workspace.recorded("run") as run:
-        workspace.catalog.begin_run("another", "run")
+        workspace.catalog.begin_run("another", "run", {})
         workspace.catalog.commit(run, {}, Changes(), None)
     with pytest.raises(KgpopError, match="Name a new database"):
         Workspace.create(tmp_path / "second", url)

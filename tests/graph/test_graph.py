@@ -82,8 +82,8 @@ def test_a_csv_row_has_classes_and_its_document_s_date_and_url_and_tells_excel_i
     )
     found = [row[name] for name in ("subject_types", "object_types", "document_date", "document_url")]
     assert content.startswith(b"\xef\xbb\xbfsubject,") and found == [
-        "Person",
-        "City",
+        "person",
+        "city",
         "2020-05-17",
         "javascript:alert(1)",
     ]

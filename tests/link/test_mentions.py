@@ -13,7 +13,7 @@ from support import EX, SAMPLE, kgpop, sample_documents, triples, write_jsonl
 def test_mentions_are_exported_after_a_run_that_had_too_little_to_train_on(ingest, tmp_path):
     write_jsonl(tmp_path / "corpus/a.jsonl", [{"id": "a", "title": "A day in Rome", "text": "They saw Vienna."}])
     with pytest.raises(KgpopError, match="too little"):
-        ingest(tmp_path, model=None)
+        ingest(tmp_path, model=None, reader="network")
     lines = kgpop("export", "--mentions", cwd=tmp_path).stdout.splitlines()
     shared = {"document": "a", "form": "name", "in_kb": True}
     assert list(map(json.loads, lines)) == [
