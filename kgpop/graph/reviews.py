@@ -17,8 +17,7 @@ from kgpop.graph.mends import merged_into
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.link.mends import Link, sentence_hash
 from kgpop.workspace.catalog import Catalog
-from kgpop.workspace.engine import engine
-from kgpop.workspace.schemas import REVIEWS, VERDICTS
+from kgpop.workspace.schemas import REVIEWS
 
 Verdict = Literal["accept", "reject"]
 Iri = Annotated[str, AfterValidator(lambda value: ox.NamedNode(value).value)]
@@ -118,12 +117,10 @@ def _is_same_entity(reviewed: str, iri: str) -> bool:
 
 
 def import_reviews(files: SnapshotFiles, path: Path) -> None:
-    """All of them or none. A rejection needs no candidate, since it bars the triple, but a fact needs its evidence."""
+    """All of them or none."""
     catalog, read = files.workspace.catalog, _read_reviews(path)
+    _refuse_idle(files, path, {line: review for line, review in read.items() if not review.evidence})
     known = [Review.model_validate(row) for row in catalog.reviews()]
-    held = {(_triple(vars(review)), review.verdict) for review in known}
-    if new := {line: review for line, review in read.items() if (_triple(vars(review)), review.verdict) not in held}:
-        _refuse_idle(files, path, new)
     in_order = sorted([*known, *read.values()], key=lambda review: review.reviewed_at)
     catalog.change_reviews(added=_rows({_triple(vars(review)): review for review in in_order}.values()))
 
@@ -138,22 +135,18 @@ def reviews_table(catalog: Catalog, links: Sequence[Link] = ()) -> pa.Table:
     return pa.Table.from_pylist(list({_triple(row): row for row in rows}.values()), REVIEWS)
 
 
-def verdicts_in(sentences: list[str] | pa.Table, reviews: pa.Table, base_iri: str, scratch: Path | None) -> pa.Table:
-    with engine(scratch, reviews=reviews, sentences=sentences) as db:
-        return db.table("verdicts", minted=f"{base_iri}entity/").cast(VERDICTS)
-
-
 def _refuse_idle(files: SnapshotFiles, path: Path, reviews: dict[int, Review]) -> None:
-    numbered = [review.model_dump(mode="json") | {"reviewed_at": str(line)} for line, review in reviews.items()]
-    base_iri = files.snapshot.settings["base_iri"]
+    """Of verdicts that cite no sentence, a rejection bars its triple, but an acceptance needs a candidate."""
+    if not reviews:
+        return
     with files.engine() as db:
-        db.attach(verdicts=verdicts_in(files.sentences, pa.Table.from_pylist(numbered, REVIEWS), base_iri, None))
-        idle = db.rows("idle_verdicts", predicates=files.snapshot.counts["predicates"])
-    if lines := sorted(int(row["reviewed_at"]) for row in idle):
+        db.attach(reviews=pa.Table.from_pylist(_rows(reviews.values()), REVIEWS))
+        idle = set(map(_triple, db.rows("idle_reviews", predicates=files.snapshot.counts["predicates"])))
+    if lines := [line for line, review in reviews.items() if _triple(vars(review)) in idle]:
         raise InputError(
             f"{path}, line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:50]))}{' and more' * (len(lines) > 50)}: "
-            "the relation is not read here, or the accepted fact was never extracted and cites no sentence of the "
-            "workspace. Nothing was imported. Take those lines out, and add such a fact with `kgpop mend add`."
+            "the relation is not read here, or the accepted fact was never extracted and cites no sentence. "
+            "Nothing was imported. Take those lines out, and add such a fact with `kgpop mend add`."
         )
 
 

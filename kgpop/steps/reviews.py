@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from kgpop.graph.reviews import reviews_table, verdicts_in
+from kgpop.graph.reviews import reviews_table
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.link.mends import links_of
 from kgpop.locations import duplicate
@@ -13,6 +13,7 @@ from kgpop.steps import graph, history
 from kgpop.steps.job import Job
 from kgpop.workspace import schemas
 from kgpop.workspace.catalog import Changes
+from kgpop.workspace.engine import engine
 from kgpop.workspace.folder import Workspace
 from kgpop.workspace.keys import key
 from kgpop.workspace.shards import MENDS
@@ -24,8 +25,9 @@ def with_verdicts(job: Job, stage: str, shards: list[str]) -> Job:
     if not len(reviews):
         return job
     sentences = job.workspace.shards.paths(stage, shards) or schemas.SENTENCES.empty_table()
-    scratch = None if job.is_read_only else job.workspace.scratch
-    return replace(job, verdicts=verdicts_in(sentences, reviews, job.settings.base_iri, scratch))
+    with engine(None if job.is_read_only else job.workspace.scratch, reviews=reviews, sentences=sentences) as db:
+        verdicts = db.table("verdicts", minted=f"{job.settings.base_iri}entity/")
+    return replace(job, verdicts=verdicts.cast(schemas.VERDICTS))
 
 
 def with_mends(job: Job) -> Job:

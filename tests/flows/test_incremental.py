@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from kgpop import KgpopError, Project
+from kgpop.workspace.folder import Workspace
 from support import PREFIXES, SAMPLE, files_with, forget, quads, sample_documents, triples, write_jsonl
 
 MEITNER = ("Lise Meitner", "birthPlace", "Vienna")
@@ -60,9 +61,10 @@ def test_any_history_gives_the_graph_of_one_fresh_run(ingest, tmp_path, seed, st
             forgotten.add(project.text(document := draw.choice(facts)["evidence"][0]["document"]))
             forget(project, document)
         write_jsonl(tmp_path / "kept.jsonl", [row for row in held.values() if row["text"] not in forgotten])
-        write_jsonl(tmp_path / "verdicts.jsonl", project.reviews())
-        fresh = ingest(tmp_path, workspace=tmp_path / f"fresh-{step}", corpus=tmp_path / "kept.jsonl", **common)
-        fresh.import_reviews(tmp_path / "verdicts.jsonl")
+        anew = {"workspace": tmp_path / f"fresh-{step}", "corpus": tmp_path / "kept.jsonl"}
+        Workspace.create(anew["workspace"]).catalog.change_reviews(added=project.reviews())
+        fresh = ingest(tmp_path, **anew, **common)
+        ingest(tmp_path, prune=True, confirm_retractions=True, **common, **varied)  # which fits the latest verdict
         ours, theirs = (list(each.facts(min_confidence=0.1)) for each in (project, fresh))
         assert without_confidences(ours) == without_confidences(theirs)
         assert [fact["confidence"] for fact in ours] == pytest.approx([fact["confidence"] for fact in theirs], abs=1e-3)
