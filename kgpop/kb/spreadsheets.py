@@ -103,7 +103,7 @@ class _Table:
 
     def _relation(self, row: Row, layout: Relations) -> Iterator[Quad]:
         cells = {part: _plain(row.cells.get(column, "")) for part, column in layout._asdict().items()}
-        if not (name := cells.pop("name") or cells["iri"]):
+        if not any(map(str.isalnum, name := cells.pop("name") or cells["iri"])):
             raise ValueError("a relation needs a name")
         traits = {
             trait: cells[trait].lower() in ("yes", "y", "true", "1", "x") for trait in ("symmetric", "functional")

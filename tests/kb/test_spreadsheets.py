@@ -100,3 +100,8 @@ def test_captions_totals_and_unnamed_columns_give_no_entities(tmp_path):
     assert named_facts(kb) == {("Total", "Seat", "Paris"), ("Zeiss", "Seat", "Jena")}
     assert 'csv: left out rows of totals (1): "Total".' in notes(kb)
     assert 'csv: left out cells under no heading (1): "see note". Give their column one.' in notes(kb)
+
+
+def test_a_stray_mark_in_a_table_of_relations_is_no_relation(tmp_path):
+    with pytest.raises(InputError, match=r"line 3.*a relation needs a name"):
+        table(tmp_path, "relation,domain,range\nemployer,person,company\n```\n")
