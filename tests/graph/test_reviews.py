@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from statistics import median
 
 import pytest
 
@@ -64,6 +65,14 @@ def test_an_imported_fact_without_evidence_is_refused_by_its_line(project, tmp_p
     with pytest.raises(KgpopError, match=r"v\.jsonl, line 2: .*never extracted"):
         project.import_reviews(tmp_path / "v.jsonl")
     assert project.reviews() == []
+
+
+def test_the_queue_takes_conflicts_in_turn_with_doubtful_triples_of_several_relations(demo):
+    queue = [demo.explain(*triple.values())[0] for triple in demo.review_queue(16)]
+    assert [found.status == "conflict" for found in queue[:2]] == [True, False]
+    assert len({found.predicate for found in queue}) >= 3 and not any(found.in_kb for found in queue)
+    asked = [found.confidence for found in queue if found.status != "conflict"]
+    assert median(asked) < median(fact["confidence"] for fact in demo.facts() if not fact["in_kb"])
 
 
 def test_verdicts_give_a_precision_and_the_next_run_fits_the_confidence_to_them(demo, ingest, tmp_path):
