@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgpop.locations import children, read_parquet
+from kgpop.locations import read_parquet
 from kgpop.workspace.catalog import Run
 from kgpop.workspace.folder import Workspace
 
@@ -37,7 +38,7 @@ def rollback_of(run: Run, runs: Sequence[Run]) -> Run | None:
     )
 
 
-def changed_facts(workspace: Workspace, run: str) -> Any:
+def changed_facts(workspace: Workspace, run: str) -> pa.Table | None:
     """The rows of sql/changed_facts.sql, or None if they are not kept."""
     path = workspace.changes / f"{run}.parquet"
     return read_parquet(path) if path.exists() else None
@@ -45,10 +46,11 @@ def changed_facts(workspace: Workspace, run: str) -> Any:
 
 def retraction(workspace: Workspace, subject: str, predicate: str, object: str) -> dict[str, Any] | None:
     """The fact as it was, with the `run` that took it out of the graph, when, and why; or None if none did."""
-    runs, kept = workspace.catalog.runs(_RUNS), {path.stem for path in children(workspace.changes)}
+    runs = workspace.catalog.runs(_RUNS)
     own = (pc.field("subject") == subject) & (pc.field("predicate") == predicate) & (pc.field("object") == object)
-    for run in (run for run in runs if run.id in kept and run.state == "completed"):
-        for row in changed_facts(workspace, run.id).filter(own).to_pylist():
+    for run in (run for run in runs if run.state == "completed"):
+        facts = changed_facts(workspace, run.id)
+        for row in facts.filter(own).to_pylist() if facts else ():
             rollback = rollback_of(run, runs)
             if (row["change"] == "added") != bool(rollback):
                 return None
