@@ -130,6 +130,7 @@ class Project:
 
         It is read with the workspace's model, or before there is one, from the descriptions of the relations.
         """
+        extraction.refuse_long(text)
         if not (found := extraction.published_job(self.settings)):
             if not self._passing:
                 weakref.finalize(self, (stack := ExitStack()).close)

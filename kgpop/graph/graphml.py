@@ -17,13 +17,11 @@ _KEYS = frozendict(
 
 def write_graphml(entities: Iterable[dict[str, Any]], facts: Iterable[dict[str, Any]], output: BinaryIO) -> None:
     """Take rows of sql/typed_entities.sql and of sql/fact_rows.sql."""
-    keys = {name: kind for own in _KEYS.values() for name, kind in own.items()}
     with etree.xmlfile(output, encoding="utf-8") as file:
         file.write_declaration()
         with file.element("graphml", xmlns=_NAMESPACE):
-            for name, kind in keys.items():
-                users = [tag for tag, own in _KEYS.items() if name in own]
-                for tag in users:
+            for tag, own in _KEYS.items():
+                for name, kind in own.items():
                     attributes = {"id": _key(tag, name), "for": tag, "attr.name": name, "attr.type": kind}
                     file.write(etree.Element("key", attributes), "\n")
             with file.element("graph", edgedefault="directed"):

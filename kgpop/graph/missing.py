@@ -1,18 +1,15 @@
 """Say at which step a triple that is no candidate was lost."""
 
+from kgpop.bags.relations import Relation
+from kgpop.errors import InputError
 from kgpop.graph.snapshot import SnapshotFiles
-from kgpop.workspace import models
 
 
 def why_missing(files: SnapshotFiles, subject: str, predicate: str, object: str) -> str:
-    workspace, snapshot = files.workspace, files.snapshot
-    relations = [
-        r
-        for r in models.manifest(workspace.models / snapshot.model)["relations"]
-        if r["iri"] in snapshot.counts["predicates"]
-    ]
-    if not any(predicate.lower() in names_of(r["iri"], r["label"]) for r in relations):
-        return f"{predicate!r} is none of the relations that are read: {', '.join(r['label'] for r in relations)}."
+    try:
+        relation_called(files, predicate)
+    except InputError as error:
+        return str(error)
     with files.engine() as db:
         db.attach(sentences=files.sentences)
         sides = []
@@ -38,6 +35,13 @@ def why_missing(files: SnapshotFiles, subject: str, predicate: str, object: str)
         f"{shared[0]['document']} has both in: {' '.join(shared[0]['text'].split())!r} "
         "If that states it, see the relation's claims and classes in `kgpop check`."
     )
+
+
+def relation_called(files: SnapshotFiles, name: str) -> Relation:
+    relations = files.relations
+    for relation in (r for r in relations if name.strip("<>").lower() in names_of(r.iri, r.label)):
+        return relation
+    raise InputError(f"{name!r} is none of the relations that are read: {', '.join(r.label for r in relations)}.")
 
 
 def names_of(iri: str, label: str) -> set[str]:

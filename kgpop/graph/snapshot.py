@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
+from kgpop.bags.relations import Relation
 from kgpop.errors import WorkspaceError, unknown_document
 from kgpop.kb import tables
 from kgpop.locations import is_remote, read_parquet
-from kgpop.workspace import schemas
+from kgpop.workspace import models, schemas
 from kgpop.workspace.catalog import Held, Snapshot
 from kgpop.workspace.engine import Engine, engine
 from kgpop.workspace.folder import Workspace
@@ -40,6 +41,12 @@ class SnapshotFiles:
 
     def held(self) -> dict[str, Held]:
         return {row["id"]: Held(**row) for row in read_parquet(self.documents).to_pylist()}
+
+    @property
+    def relations(self) -> list[Relation]:
+        """Those of the model that are read."""
+        known = models.manifest(self.workspace.models / self.snapshot.model)["relations"]
+        return [Relation(**one) for one in known if one["iri"] in self.snapshot.counts["predicates"]]
 
     @property
     def texts(self) -> list[str] | pa.Table:

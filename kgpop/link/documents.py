@@ -92,7 +92,7 @@ def list_mentions(
                 "start": start - shift,
                 "end": end - shift,
                 "field": "title" if shift else None,
-                "text": text.text[text.starts[mention.first] : text.ends[mention.last - 1]],
+                "text": text.written(mention.first, mention.last),
                 "form": _EXPORTED_FORMS.get(mention.form, mention.form),
                 "in_kb": entity["lot"] is not None,
             }
@@ -158,7 +158,7 @@ def _sentences(
             "document": text.id,
             "start": (start := text.layout.stored(text.starts[first])),
             "page": bisect_right(row["pages"], start) or None if row.get("pages") else None,
-            "text": (written := text.text[text.starts[first] : text.ends[last - 1]]),
+            "text": (written := text.written(first, last)),
             "key": _hash(" ".join(words)),
             "input": _hash(repr((written.split(), shown, marks))),
             "words": words,

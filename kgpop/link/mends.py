@@ -1,7 +1,6 @@
 """Apply what curators have said about mentions, after the linker has had its turn."""
 
 import hashlib
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -52,7 +51,7 @@ def mended(
             document.link_span(link)
         else:
             document.link_alias(link)
-    return sorted(document.mentions, key=lambda mention: mention.first)
+    return document.mentions
 
 
 class _Document:
@@ -69,9 +68,9 @@ class _Document:
     def link_span(self, link: Link) -> None:
         text = self._text
         for first, last in text.sentences:
-            if sentence_hash(text.text[(at := text.starts[first]) : text.ends[last - 1]]) == link.sentence:
-                start, end = at + (link.start or 0), at + (link.end or 0)
-                self._put(bisect_right(text.ends, start), bisect_left(text.starts, end), link)
+            if sentence_hash(text.written(first, last)) == link.sentence:
+                at = text.starts[first]
+                self._put(*text.tokens(at + (link.start or 0), at + (link.end or 0)), link)
 
     def link_alias(self, link: Link) -> None:
         """A link to the KB stays, and so does a longer name. An alias with a capital needs one in the text."""
@@ -104,7 +103,7 @@ class _Document:
         """Make the tokens a mention of the target, in place of any there. The pronouns for it go with it."""
         there = self._overlapping(first, last)
         same = next((m for m in there if (m.first, m.last) == (first, last) and m.form != "phrase"), None)
-        sentence = bisect_right(self._text.sentences, first, key=lambda bounds: bounds[0]) - 1
+        sentence = self._text.sentence_of(first)
         mention = Mention(first, last, sentence, same.form if same else "date" if link.kind == "date" else "name")
         if link.target not in self._referents:
             self._point(Referent(link.label, [name_key(link.label)]), link)

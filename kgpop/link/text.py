@@ -1,5 +1,6 @@
 """One document as the linker sees it, and the mentions and referents found in it."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -55,6 +56,16 @@ class Text:
         start = self.layout.stored(self.starts[first])
         return [start, start + self.ends[last - 1] - self.starts[first]]
 
+    def tokens(self, start: int, end: int) -> tuple[int, int]:
+        """Those that a range of `text` touches."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end)
+
+    def sentence_of(self, token: int) -> int:
+        return bisect_right(self.sentences, token, key=lambda bounds: bounds[0]) - 1
+
+    def written(self, first: int, last: int) -> str:
+        return self.text[self.starts[first] : self.ends[last - 1]]
+
     def word(self, token: int) -> str:
         return self.words[token] if 0 <= token < len(self.words) else ""
 
@@ -66,7 +77,7 @@ class Text:
     def surface(self, first: int, last: int) -> str:
         if last == first + 1:
             return self.words[first]
-        return " ".join(self.text[self.starts[first] : self.ends[last - 1]].split())
+        return " ".join(self.written(first, last).split())
 
 
 @dataclass(slots=True, eq=False)

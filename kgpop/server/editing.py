@@ -57,6 +57,7 @@ def _mend(state: State, files: AsReviewed, posted: _Mend) -> dict[str, Any]:
 
 
 def _extract(state: State, _: AsReviewed, posted: _Text) -> list[dict[str, Any]]:
+    extraction.refuse_long(posted.text)
     with _READING:
         if not (job := extraction.published_job(state.settings.model_copy(update={"model": None}))):
             raise InputError("There is no model yet. Let `kgpop run` finish first.")

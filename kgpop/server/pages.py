@@ -19,7 +19,6 @@ from kgpop.graph.explain import explain
 from kgpop.graph.reviewing import AsReviewed
 from kgpop.graph.vocabulary import shown
 from kgpop.link.names import word_patterns
-from kgpop.workspace import models
 from kgpop.workspace.engine import Engine
 from kgpop.workspace.folder import Workspace
 
@@ -98,9 +97,7 @@ def _choose(files: AsReviewed, db: Engine, query: Query) -> None:
 
 
 def _relations(files: AsReviewed, _: Query) -> list[dict[str, Any]]:
-    known = models.manifest(files.workspace.models / files.snapshot.model)["relations"]
-    read = (relation for relation in known if relation["iri"] in files.snapshot.counts["predicates"])
-    return sorted(({"iri": one["iri"], "label": one["label"]} for one in read), key=lambda one: one["label"])
+    return [{"iri": one.iri, "label": one.label} for one in sorted(files.relations, key=lambda one: one.label)]
 
 
 def _classes(files: AsReviewed, _: Query) -> list[str]:

@@ -32,6 +32,12 @@ _ID = "text"
 _OF_THE_CALLER = {*RESOURCES, "checker_url", "checker_model", "checker_concurrency"} - {"dask"}
 
 
+def refuse_long(text: str) -> None:
+    """Before any job is made for it, which can take long."""
+    if len(text) > _LONGEST:
+        raise InputError(f"The text has over {_LONGEST:,} characters. Give it to `kgpop run` as a file.")
+
+
 def published_job(settings: Settings) -> tuple[Job, list[str]] | None:
     """The job that made the workspace's graph, if any, and its relations. Only a server that is set now is asked."""
     workspace = Workspace.open(settings.workspace) if Workspace.is_one(settings.workspace) else None
@@ -64,8 +70,6 @@ def passing_job(settings: Settings) -> Iterator[tuple[Job, list[str]]]:
 
 def extract(job: Job, predicates: list[str], text: str, min_confidence: float | None) -> list[dict[str, Any]]:
     """The facts of a text, as `kgpop export` would give them if it were the only document."""
-    if len(text) > _LONGEST:
-        raise InputError(f"The text has over {_LONGEST:,} characters. Give it to `kgpop run` as a file.")
     documents = pa.Table.from_pylist([{"version": _ID, "id": _ID, "title": "", "text": text}], DOCUMENTS)
     annotations = annotate(documents, pipeline.load(job.settings.spacy_model, job.arithmetic.ner))
     links = [one for one in job.links if not one.document]

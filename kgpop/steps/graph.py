@@ -77,10 +77,12 @@ def fuse(job: Job, draft: Snapshot) -> Snapshot:
     """Give each candidate its confidence, and return the draft with the weights that the verdicts gave it."""
     files = SnapshotFiles(job.workspace, draft)
     with job.engine(candidates=str(files.candidates)) as db:
-        rows = fused(db, job)
-        db.attach_batches("fused", rows.schema, rows)
-        weights = refit.fit(db.rows("refit_examples"))
-        write_parquet(files.fused, refit.refitted(db.scan("fused"), weights))
+        rows, weights = fused(db, job), {}
+        if len(job.verdicts):  # the rows are then read twice
+            db.attach_batches("fused", rows.schema, rows)
+            weights = refit.fit(db.rows("refit_examples"))
+            rows = refit.refitted(db.scan("fused"), weights)
+        write_parquet(files.fused, rows)
     return replace(draft, counts=draft.counts | {"refit": weights})
 
 

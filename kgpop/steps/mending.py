@@ -1,7 +1,6 @@
 """Turn what a curator asks for into mends. Entities are named by IRIs or names, and mentions by offsets or words."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,7 +11,7 @@ from kgpop.bags.relations import Relation
 from kgpop.dates import DATE_IRI, parse_date
 from kgpop.errors import InputError
 from kgpop.graph.mends import Kind, record_mend, undo_mend
-from kgpop.graph.missing import names_of
+from kgpop.graph.missing import relation_called
 from kgpop.graph.reviews import Review, Seen, only_triple
 from kgpop.graph.snapshot import SnapshotFiles
 from kgpop.link.documents import described_mentions
@@ -58,7 +57,7 @@ class Place(NamedTuple):
 
     @property
     def sentence_hash(self) -> str:
-        return sentence_hash(self.text.text[self.text.starts[self.sentence[0]] : self.text.ends[self.sentence[1] - 1]])
+        return sentence_hash(self.text.written(*self.sentence))
 
     def link(self, target: Entity) -> Link:
         start, end = (edge - self.text.span(*self.sentence)[0] for edge in self.span)
@@ -112,7 +111,7 @@ class Mender:
         self, subject: str, predicate: str, object: str, relation: str | None = None, reverse: bool = False
     ) -> str:
         old = only_triple(self.files, subject, predicate, object)
-        new, seen = self._relation(relation or old.predicate), Seen.of(old.evidence[0])
+        new, seen = relation_called(self.files, relation or old.predicate), Seen.of(old.evidence[0])
         wrong = Review(subject=old.subject, predicate=old.predicate, object=old.object, verdict="reject", evidence=seen)
         later = wrong.reviewed_at + timedelta(milliseconds=1)  # so that it holds where the two are inverses
         right = wrong.model_copy(update={"predicate": new.iri, "verdict": "accept", "reviewed_at": later})
@@ -127,7 +126,7 @@ class Mender:
         return self._record("correct", f"Not {was}, but {now}.", [], [wrong, right])
 
     def add(self, document: str, subject: Span, predicate: str, object: Span, field: str | None = None) -> str:
-        text, relation = linking.text_of(self._job, self.files, document), self._relation(predicate)
+        text, relation = linking.text_of(self._job, self.files, document), relation_called(self.files, predicate)
         heads, tails = _places(text, subject, field), _places(text, object, field)
         pairs = [(h, t) for h in heads for t in tails if h.sentence == t.sentence]
         if not (pairs := [(h, t) for h, t in pairs if h.last <= t.first or t.last <= h.first]):
@@ -203,12 +202,6 @@ class Mender:
         found = described_mentions(text, index, self._job.minting, self._job.links, index.chunker)
         return {tuple(text.span(m.first, m.last)): Entity(e["entity"], e["label"], e["kind"]) for m, e in found}
 
-    def _relation(self, name: str) -> Relation:
-        relations = [r for r in self._job.relations if r.iri in self.files.snapshot.counts["predicates"]]
-        for relation in (r for r in relations if name.strip("<>").lower() in names_of(r.iri, r.label)):
-            return relation
-        raise InputError(f"{name!r} is none of the relations that are read: {', '.join(r.label for r in relations)}.")
-
 
 def _called(entity: Entity, given: str | None) -> str:
     return entity.label if given else "a new entity"
@@ -234,8 +227,8 @@ def _places(text: Text, span: Span, field: str | None) -> list[Place]:
         ranges = [(span[0] + shift, span[1] + shift)] if is_in_title or span[1] <= layout.title_start else []
     places = []
     for start, end in ranges:
-        first, last = bisect_right(text.ends, start), bisect_left(text.starts, end)
-        sentence = text.sentences[bisect_right(text.sentences, first, key=lambda bounds: bounds[0]) - 1]
+        first, last = text.tokens(start, end)
+        sentence = text.sentences[text.sentence_of(first)]
         if 0 <= start < end <= start + _LONGEST and first < last <= sentence[1]:
             places.append(Place(text, sentence, first, last))
     if not places:
