@@ -157,6 +157,7 @@ def test_the_queue_is_worked_from_the_keyboard_during_a_run(site, page):
     (review,) = project.reviews()
     assert review["verdict"] == "accept" and review["evidence"]["asked"]
     wait_for(lambda: project.explain(review["subject"], review["predicate"], review["object"])[0].verdict)
+    project.review(review["subject"], review["predicate"], review["object"], None)  # the other tests start with none
 
 
 def test_skipping_goes_on_past_fifty_cards(site, page):
@@ -207,9 +208,9 @@ def test_each_form_records_its_mend(site, page):
         page.get_by_role("checkbox").check()
         submit("In 1 document, Søren Kragh is a new entity.")
         click(page, "Merge with")
-        page.keyboard.type("planck")
-        page.get_by_role("button", name="Max Planck").click()
-        submit("Søren Kragh is Max Planck.")
+        page.keyboard.type("lukas")
+        page.get_by_role("button", name="Jan Łukasiewicz").click()
+        submit("Søren Kragh is Jan Łukasiewicz.")
         page.goto(f"{explorer}/#document?id=meitner")
         page.get_by_role("button", name="Cambridge").click()
         click(page, "Link to")
